@@ -1,0 +1,103 @@
+"""The HTTP client of the model server."""
+
+import ipaddress
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Protocol, Self, TypeVar
+from urllib.parse import urlsplit
+
+import msgspec
+import requests
+
+from ontolink.errors import ServerError, one_line
+from ontolink.protocol import API_PREFIX, ErrorReply, Health, PairsRequest, Scores
+
+Reply = TypeVar("Reply")
+
+_CONNECT_SECONDS = 10
+
+
+class Models(Protocol):
+    """What pipelines need of the models. `Client` provides it over HTTP, and the server directly."""
+
+    def similarity(self, request: PairsRequest) -> Scores:
+        """Score text pairs by a sentence encoder's cosine."""
+
+
+def is_loopback(host: str | None) -> bool:
+    """Tell whether a host name or address can only mean this machine."""
+    try:
+        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return False
+
+
+class Client:
+    """Calls a running server, such as `Client("http://127.0.0.1:8080")`."""
+
+    def __init__(self, url: str) -> None:
+        self._url = (url if "://" in url else f"http://{url}").rstrip("/")
+
+    @property
+    def url(self) -> str:
+        """The server's address."""
+        return self._url
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Release what the client holds. The server of a plain client keeps running."""
+
+    def health(self) -> Health:
+        """Ask whether the server is up, and what it has loaded."""
+        return self._call("/health", None, Health)
+
+    def similarity(self, request: PairsRequest) -> Scores:
+        """Score text pairs by a sentence encoder's cosine."""
+        return self._call("/similarity", request, Scores)
+
+    def _call(self, route: str, request: msgspec.Struct | None, reply_type: type[Reply]) -> Reply:
+        with self._exchange(route, request) as response:
+            return self._decode(response.content, reply_type)
+
+    def _decode(self, body: bytes, reply_type: type[Reply]) -> Reply:
+        try:
+            return msgspec.json.decode(body, type=reply_type)
+        except msgspec.DecodeError as error:
+            raise ServerError(
+                f"{self.url}: this is not an ontolink server (it answered {one_line(repr(body[:80]))})"
+            ) from error
+
+    @contextmanager
+    def _exchange(self, route: str, request: msgspec.Struct | None) -> Iterator[requests.Response]:
+        try:
+            with requests.Session() as session:
+                # A proxy from the environment must never see traffic that is meant for this machine.
+                session.trust_env = not is_loopback(urlsplit(self.url).hostname)
+                response = session.request(
+                    "GET" if request is None else "POST",
+                    self.url + API_PREFIX + route,
+                    data=None if request is None else msgspec.json.encode(request),
+                    headers={"Content-Type": "application/json"},
+                    # Model work may take hours, but the health route answers at once.
+                    timeout=(_CONNECT_SECONDS, _CONNECT_SECONDS if request is None else None),
+                    allow_redirects=False,
+                    stream=True,
+                )
+                if response.status_code != requests.codes.ok:
+                    raise ServerError(self._refusal(self._decode(response.content, ErrorReply).error))
+                yield response
+        except (requests.RequestException, ValueError) as error:
+            raise ServerError(self._failure(error)) from error
+
+    def _refusal(self, reason: str) -> str:
+        return f"{self.url}: {reason}"
+
+    def _failure(self, error: BaseException) -> str:
+        while cause := error.__cause__ or error.__context__:
+            error = cause
+        return f"{self.url}: the server is down or broke the connection ({one_line(error)})"

@@ -1,0 +1,87 @@
+"""Scores an alignment against a reference, by the OAEI's rules."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from ontolink.alignment import INCOMPATIBLE, UNKNOWN
+from ontolink.formats.alignments import AlignmentSource, read_alignment
+from ontolink.formats.graphs import GraphSource, read_graph
+from ontolink.formats.vocabulary import OBO_IN_OWL
+from ontolink.graph import Graph
+
+Pair = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Right, wrong and missed answers. Adding counts gives a micro average."""
+
+    correct: int = 0
+    wrong: int = 0
+    missed: int = 0
+
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(self.correct + other.correct, self.wrong + other.wrong, self.missed + other.missed)
+
+    @property
+    def precision(self) -> float:
+        """The share of the answers that are right."""
+        return self.correct / max(self.correct + self.wrong, 1)
+
+    @property
+    def recall(self) -> float:
+        """The share of the reference that was found."""
+        return self.correct / max(self.correct + self.missed, 1)
+
+    @property
+    def f1(self) -> float:
+        """The harmonic mean of precision and recall."""
+        return 2 * self.correct / max(2 * self.correct + self.wrong + self.missed, 1)
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Counts over all pairs, and for each kind of entity if the graphs were given."""
+
+    overall: Counts
+    by_kind: dict[str, Counts] = field(default_factory=dict)
+
+
+def evaluate(
+    result: AlignmentSource,
+    reference: AlignmentSource,
+    *,
+    partial: bool = False,
+    source: "GraphSource | None" = None,
+    target: "GraphSource | None" = None,
+) -> Evaluation:
+    """Score the equivalences of `result`. Pairs that the reference marks `?` count neither way.
+
+    With `partial`, a pair outside the reference is wrong only if one of its entities is matched there, or if the
+    reference rejects it. Either graph is enough for the counts by kind.
+    """
+    found, expected = read_alignment(result), read_alignment(reference)
+    answers, truth = _scored(found.pairs()), _scored(expected.pairs())
+    wrong = answers - truth - expected.pairs(UNKNOWN)
+    if partial:
+        rejected = expected.pairs(INCOMPATIBLE)
+        # A rejection with one side left empty says that the other entity has no partner at all.
+        sources = {left for left, _ in truth} | {left for left, right in rejected if right in ("", "null")}
+        targets = {right for _, right in truth} | {right for left, right in rejected if left in ("", "null")}
+        wrong = {pair for pair in wrong if pair[0] in sources or pair[1] in targets or pair in rejected}
+    outcomes = (answers & truth, wrong, truth - answers)
+    graphs = [None if graph is None else read_graph(graph) for graph in (source, target)]
+    kinds = [[_kind(pair, graphs) for pair in pairs] for pairs in outcomes] if any(graphs) else []
+    return Evaluation(
+        Counts(*map(len, outcomes)),
+        {kind: Counts(*(listed.count(kind) for listed in kinds)) for kind in sorted(set().union(*kinds))},
+    )
+
+
+def _scored(pairs: Iterable[Pair]) -> set[Pair]:
+    return {pair for pair in pairs if not any(iri.startswith(OBO_IN_OWL) for iri in pair)}
+
+
+def _kind(pair: Pair, graphs: list[Graph | None]) -> str:
+    kinds = (graph[iri].kind for iri, graph in zip(pair, graphs, strict=True) if graph and iri in graph)
+    return next((kind.family.name.lower() for kind in kinds), "unknown")

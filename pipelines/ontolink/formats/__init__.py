@@ -1,0 +1,1 @@
+"""Readers and writers for graphs, alignments and documents."""

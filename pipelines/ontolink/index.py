@@ -1,0 +1,104 @@
+"""Sparse text vectors, and a search for their nearest neighbours that never compares all pairs."""
+
+import zlib
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_matrix
+from sparse_dot_topn import sp_matmul_topn
+
+from ontolink.arrays import Floats, Ints, Matrix, cell_rows, cells, ints, ranks_within, row_dots, sparse, with_values
+
+# A query reads its rarest terms' lists up to this many entries in all, so its cost does not grow with the index.
+POSTINGS_PER_QUERY = 3000
+_SHORTLIST_FACTOR = 3
+
+
+class Terms(NamedTuple):
+    """The terms of `size` texts: a code for each occurrence, and the text that it is in."""
+
+    rows: Ints
+    codes: Ints
+    size: int
+
+
+def trigram_terms(texts: Sequence[str]) -> Terms:
+    """Cut normalised texts into runs of three characters."""
+    points = np.frombuffer("".join(f" {text} " for text in texts).encode("utf-32-le"), np.uint32).astype(np.int64)
+    rows = np.repeat(np.arange(len(texts)), ints(len(text) + 2 for text in texts))
+    inside = rows[:-2] == rows[2:]
+    return Terms(rows[:-2][inside], (points[:-2] << 42 | points[1:-1] << 21 | points[2:])[inside], len(texts))
+
+
+@lru_cache(maxsize=1 << 18)
+def _word_code(word: str) -> int:
+    # Python's own hash differs between runs, and with it the order in which floats would be summed.
+    encoded = word.encode("utf-8", "replace")
+    return zlib.crc32(encoded) << 31 ^ zlib.adler32(encoded)
+
+
+def word_terms(texts: Sequence[Sequence[str]]) -> Terms:
+    """Take each text's words as its terms."""
+    rows = np.repeat(np.arange(len(texts)), ints(map(len, texts)))
+    return Terms(rows, ints(map(_word_code, chain.from_iterable(texts))), len(texts))
+
+
+class TermSpace:
+    """The terms of a collection, each weighted by its rarity there."""
+
+    def __init__(self, *collections: Terms) -> None:
+        self._codes = np.unique(np.concatenate([terms.codes for terms in collections]))
+        counts = [self.counts(terms) for terms in collections]
+        frequency = sum(np.bincount(matrix.indices, minlength=matrix.shape[1]) for matrix in counts)
+        self.rarity: Floats = np.log((sum(terms.size for terms in collections) + 2) / (frequency + np.float32(0.5)))
+        self.members = [self._weigh(matrix) for matrix in counts]
+        """The `vectors` of each collection that the space was built from."""
+
+    def counts(self, terms: Terms) -> Matrix:
+        """Count each text's terms. The last column gathers those that the collection lacks."""
+        unknown = len(self._codes)
+        columns = np.searchsorted(self._codes, terms.codes)
+        columns[np.append(self._codes, -1)[columns] != terms.codes] = unknown
+        return sparse(1, terms.rows, columns, (terms.size, unknown + 1))
+
+    def vectors(self, terms: Terms) -> Matrix:
+        """Return TF-IDF rows of length 1. Unknown terms lengthen a row but match nothing."""
+        return self._weigh(self.counts(terms))
+
+    def _weigh(self, counts: Matrix) -> Matrix:
+        rows = cell_rows(counts)
+        is_known = counts.indices < len(self._codes)
+        weights = np.where(is_known, 1 + np.log(counts.data), np.sqrt(counts.data)) * self.rarity[counts.indices]
+        return with_values(counts, is_known * weights / np.sqrt(np.bincount(rows, weights**2))[rows])
+
+
+class SparseIndex:
+    """Finds the rows of a matrix that have the largest dot product with a query."""
+
+    def __init__(self, items: Matrix) -> None:
+        self._items = items
+        self._postings = csr_matrix(items.T)
+
+    def nearest(self, queries: Matrix, k: int) -> tuple[Ints, Ints, Floats]:
+        """Return up to k (query, item, score) triples per query. Rare terms shortlist; all terms score."""
+        rare = csr_matrix(self._rare_terms(queries))
+        if not rare.nnz:
+            return ints([]), ints([]), np.zeros(0, np.float32)
+        rows, items, _ = cells(sp_matmul_topn(rare, self._postings, top_n=_SHORTLIST_FACTOR * k, n_threads=-1))
+        order = np.lexsort((items, rows))
+        rows, items = rows[order], items[order]
+        scores = row_dots(queries, rows, self._items, items)
+        kept = ranks_within(rows, scores) < k
+        return rows[kept], items[kept], scores[kept]
+
+    def _rare_terms(self, queries: Matrix) -> Matrix:
+        rows = cell_rows(queries)
+        costs = np.diff(self._postings.indptr)[queries.indices].astype(np.int64)
+        order = np.argsort(rows << 32 | costs, kind="stable")
+        running = np.concatenate([[0], np.cumsum(costs[order])])
+        spent = np.empty(len(order), np.int64)
+        spent[order] = running[1:] - running[queries.indptr[rows]]
+        return with_values(queries, queries.data * ((spent <= POSTINGS_PER_QUERY) & (costs > 0)))

@@ -1,0 +1,100 @@
+"""A model server that belongs to this process, and ends with it."""
+
+import logging
+import subprocess
+import sys
+import threading
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext, suppress
+from typing import IO
+
+from ontolink.client import Client, Models
+from ontolink.errors import ServerError, one_line
+from ontolink.protocol import LOG_PREFIX
+
+logger = logging.getLogger(__name__)
+
+
+def start_module(module: str, arguments: Iterable[str], *, capture: bool) -> "subprocess.Popen[str]":
+    """Run a module of the server package, holding a pipe to its stdin.
+
+    The module ends when that pipe closes, which the system sees to however this process ends.
+    """
+    output = subprocess.PIPE if capture else None
+    return subprocess.Popen(
+        # -P keeps files in the working folder from standing in for installed modules.
+        [sys.executable, "-P", "-X", "utf8", "-m", module, *arguments],
+        stdin=subprocess.PIPE,
+        stdout=output,
+        stderr=output,
+        encoding="utf-8",
+        errors="replace",
+    )
+
+
+class PrivateServer(Client):
+    """Starts a server on a free loopback port, without waiting for it, and calls it.
+
+    Use it in a `with` block to share loaded models between calls. `preload` lists the models to load at once,
+    each as "role" or "role=model".
+    """
+
+    def __init__(self, preload: Iterable[str] = ()) -> None:
+        self._url = ""
+        self._url_lock = threading.Lock()
+        self._last_words = ""
+        arguments = ["--port=0", "--private", *(f"--preload={model}" for model in preload)]
+        self.process = start_module("ontolink_server", arguments, capture=True)
+        self._log_reader = threading.Thread(target=self._relay_log, args=(self.process.stderr,), daemon=True)
+        self._log_reader.start()
+
+    @property
+    def url(self) -> str:
+        """The server's address, once it listens."""
+        with self._url_lock:
+            if not self._url and self.process.stdout and not self.process.stdout.closed:
+                self._url = self.process.stdout.readline().strip()
+        if not self._url:
+            raise ServerError(f"the model server did not start: {self._cause_of_death()}")
+        return self._url
+
+    def close(self) -> None:
+        """Stop the server. It holds nothing that needs saving."""
+        self.process.kill()
+        self.process.wait()
+        for pipe in (self.process.stdin, self.process.stdout):
+            if pipe:
+                pipe.close()
+
+    def _relay_log(self, log: IO[str]) -> None:
+        with log:
+            for line in log:
+                if line.startswith(LOG_PREFIX):
+                    logger.info("%s", line.removeprefix(LOG_PREFIX).rstrip())
+                elif line.strip():
+                    self._last_words = line
+                    logger.debug("%s", line.rstrip())
+
+    def _cause_of_death(self) -> str:
+        status = self.process.wait()
+        self._log_reader.join(timeout=2)
+        return f"it was killed by signal {-status}" if status < 0 else one_line(self._last_words or f"status {status}")
+
+    def _refusal(self, reason: str) -> str:
+        return reason
+
+    def _failure(self, error: BaseException) -> str:
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(timeout=2)
+            return f"{self.url}: the model server died: {self._cause_of_death()}"
+        return super()._failure(error)
+
+
+def connect(server: str | Models | None, preload: Iterable[str] = ()) -> AbstractContextManager[Models]:
+    """Use the given server, after checking that a URL answers, or else a private one for the length of the block."""
+    if server is None:
+        return PrivateServer(preload)
+    if isinstance(server, str):
+        server = Client(server)
+        server.health()
+    return nullcontext(server)

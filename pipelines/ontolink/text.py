@@ -1,0 +1,81 @@
+"""How names are split into words and compared, in any script."""
+
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+from urllib.parse import unquote
+
+import regex
+import Stemmer
+
+# Longer texts are compared by their beginning, so that one huge literal costs no more than a paragraph.
+MAX_COMPARED_CHARACTERS = 2000
+
+_CAMEL_BOUNDARY = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})")
+_ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}])[\u0300-\u036f]+")
+# Ideographs stand alone, since their scripts use no spaces. Signs are words: they tell CD4+ from CD4-, and C from C++.
+_WORD = regex.compile(r"\p{Han}|[[\p{L}\p{M}]--\p{Han}]+|\p{N}+(?:\.\p{N}+)*|[+#<>%]|(?<=\w)-$", regex.V1)
+_POSSESSIVE = regex.compile(r"['’]s\b")
+
+FUNCTION_WORDS = frozenset(
+    {"a", "an", "and", "are", "as", "at", "be", "by", "for", "from", "had", "has", "have", "in", "is", "it", "its"}
+    | {"of", "on", "or", "that", "the", "this", "to", "was", "were", "which", "with"}
+)
+
+
+def readable(name: str) -> str:
+    """Rewrite an identifier such as `hasFirst_name` as words, for a language model."""
+    name = name[:MAX_COMPARED_CHARACTERS]
+    return " ".join((name if " " in name else _CAMEL_BOUNDARY.sub(" ", name)).replace("_", " ").split())
+
+
+def words(text: str) -> list[str]:
+    """Split a text into lower-case words without accents. Numbers and qualifiers are kept."""
+    text = text[:MAX_COMPARED_CHARACTERS]
+    if not text.islower():
+        text = _CAMEL_BOUNDARY.sub(" ", text)
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+    text = text.casefold()
+    return _WORD.findall(_POSSESSIVE.sub("", text) if "'" in text or "’" in text else text)
+
+
+def normalise(text: str) -> str:
+    """Return the form under which two names count as equal."""
+    return " ".join(words(text))
+
+
+@lru_cache(maxsize=1 << 18)
+def stem(word: str) -> str:
+    """Strip an English ending. Words of other languages mostly pass unchanged."""
+    # A stemmer must not be shared between threads, and is cheap to make.
+    return str(Stemmer.Stemmer("english", 0).stemWord(word))
+
+
+def stems(text_words: Iterable[str]) -> list[str]:
+    """Return the stems of the words that carry meaning. A final "a" does, as in "vitamin a"."""
+    listed = list(text_words)
+    kept = [word for word in listed if word not in FUNCTION_WORDS] or listed
+    if len(listed) > len(kept) and listed[-1] == "a":
+        kept.append("a")
+    return [stem(word) for word in kept]
+
+
+def is_acronym(name: str) -> bool:
+    """Tell whether a name is a short run of capitals, such as ALS, T2D or MRIs."""
+    return len(name) <= 8 and " " not in name and 2 * sum(map(str.isupper, name)) > sum(map(str.isalpha, name))
+
+
+def split_iri(iri: str) -> tuple[str, str]:
+    """Split an IRI into its namespace and its local name."""
+    trimmed = iri.rstrip("/#")
+    cut = (trimmed.rfind("#") + 1) or (trimmed.rfind("/") + 1) or (trimmed.rfind(":") + 1)
+    return trimmed[:cut], trimmed[cut:]
+
+
+def name_from_iri(iri: str) -> str | None:
+    """Return the local name, unless it is a serial number or a hash, which would match by accident."""
+    local = unquote(split_iri(iri)[1])
+    digits = sum(map(str.isdigit, local))
+    is_opaque = digits >= sum(map(str.isalpha, local)) or (digits >= 4 and "_" not in local and digits > len(local) / 4)
+    return None if is_opaque else local

@@ -1,0 +1,1 @@
+"""The model server: a Flask application that hosts and trains ontolink's models."""

@@ -1,0 +1,45 @@
+"""Exports a model to ONNX: `python -m ontolink_server.export ROLE MODEL FOLDER`.
+
+It runs apart from the server, so that torch's memory is given back afterwards.
+"""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from ontolink.errors import OntolinkError, one_line
+from ontolink_server.lifetime import end_with_parent
+from ontolink_server.networks.encoder import Encoder
+from ontolink_server.runtime.encoder import ENCODER_FILE
+from ontolink_server.runtime.tokens import TOKENIZER_FILE
+
+
+def export_network(network: Any, path: Path) -> None:
+    """Trace a module on its `example()`. Every size that the module does not fix stays free."""
+    inputs = network.example()
+    sizes = tuple(dict.fromkeys(range(tensor.dim()), torch.export.Dim.AUTO) for tensor in inputs)
+    torch.onnx.export(network.eval(), inputs, path, dynamo=True, dynamic_shapes=sizes, verbose=False)
+
+
+def _export_encoder(model: str, folder: Path) -> None:
+    encoder = Encoder(model)
+    encoder.tokenizer.save(str(folder / TOKENIZER_FILE))
+    export_network(encoder, folder / ENCODER_FILE)
+
+
+def main() -> None:
+    """Export, or end with one line that says why not."""
+    end_with_parent()
+    role, model, folder = sys.argv[1:]
+    try:
+        {"encoder": _export_encoder}[role](model, Path(folder))
+    except OntolinkError as error:
+        sys.exit(str(error))
+    except Exception as error:
+        sys.exit(f"{model}: cannot export this model to ONNX: {one_line(error)}")
+
+
+if __name__ == "__main__":
+    main()

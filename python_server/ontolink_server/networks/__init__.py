@@ -1,0 +1,1 @@
+"""The models' definitions, in torch. Training and export import them; serving does not."""

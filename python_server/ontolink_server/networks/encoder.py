@@ -1,0 +1,37 @@
+"""The text encoder."""
+
+import json
+
+import torch
+from torch import Tensor, nn
+from transformers import AutoModel
+
+from ontolink_server.networks.pretrained import load_pretrained, model_files
+
+
+def masked_mean(states: Tensor, mask: Tensor) -> Tensor:
+    """Average over tokens, leaving out those whose mask is 0."""
+    return (states * mask[..., None]).sum(-2) / mask.sum(-1, keepdim=True).clamp(min=1)
+
+
+class Encoder(nn.Module):
+    """A transformer that gives token states (eq. 11, 12) and a sentence embedding."""
+
+    def __init__(self, model: str, first_layer: bool = True) -> None:
+        super().__init__()
+        self.tokenizer, self.transformer = load_pretrained(model, AutoModel)
+        self.first_layer = first_layer
+        self.width: int = self.transformer.config.hidden_size
+        pooling = model_files(model) / "1_Pooling" / "config.json"
+        self._pools_first_token = pooling.is_file() and json.loads(pooling.read_bytes()).get("pooling_mode_cls_token")
+
+    def forward(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        layers = self.transformer(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states
+        last = layers[-1]
+        vector = last[:, 0] if self._pools_first_token else masked_mean(last, mask.to(last.dtype))
+        # layers[0] holds the embeddings, before any layer.
+        return layers[1] + last if self.first_layer else last, nn.functional.normalize(vector, dim=-1)
+
+    def example(self) -> tuple[Tensor, ...]:
+        """Return inputs of the right types, for the export to trace."""
+        return torch.ones(3, 5, dtype=torch.long), torch.ones(3, 5, dtype=torch.long).tril(2)

@@ -1,0 +1,47 @@
+"""Loads public models from Hugging Face or from a folder. Only safetensors are read, and no code is run."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import transformers
+from huggingface_hub import snapshot_download
+from huggingface_hub.errors import LocalEntryNotFoundError
+from tokenizers import Tokenizer
+
+from ontolink.errors import ModelError, one_line
+from ontolink_server.runtime.tokens import prepared
+
+_FILES = ["*.json", "model*.safetensors", "vocab.txt", "merges.txt", "*.model"]
+
+
+def model_files(model: str) -> Path:
+    """Return the folder that holds a model, downloading it only if it is not on this machine."""
+    try:
+        if Path(model).is_dir():
+            return Path(model)
+        with suppress(LocalEntryNotFoundError):
+            cached = Path(snapshot_download(model, allow_patterns=_FILES, local_files_only=True))
+            if all((cached / name).is_file() for name in ("config.json", "model.safetensors", "tokenizer.json")):
+                return cached
+        return Path(snapshot_download(model, allow_patterns=_FILES))
+    except Exception as error:  # The hub's client raises its HTTP library's errors as well as its own.
+        raise ModelError(
+            f"{model}: this is no folder, and it cannot be downloaded from Hugging Face. Run once with a network, "
+            f"or copy the Hugging Face cache from a machine that has ({one_line(error)[:150]})"
+        ) from error
+
+
+def load_pretrained(model: str, auto_class: Any, **settings: Any) -> tuple[Tokenizer, Any]:
+    """Return a model's tokenizer and its torch module, in single precision."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    folder = model_files(model)
+    try:
+        module = auto_class.from_pretrained(
+            folder, use_safetensors=True, trust_remote_code=False, attn_implementation="eager", **settings
+        )
+        tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        return prepared(tokenizer.backend_tokenizer), module.float().eval()
+    except Exception as error:  # transformers reports a damaged folder through many unrelated exception types.
+        raise ModelError(f"{model}: cannot load this model: {one_line(error)}") from error

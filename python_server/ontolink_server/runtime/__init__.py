@@ -1,0 +1,1 @@
+"""Runs exported models. Nothing here imports torch or transformers."""

@@ -1,0 +1,52 @@
+"""Turns texts into padded batches of token numbers."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Encoding, Tokenizer
+
+MAX_TOKENS = 64
+TOKENIZER_FILE = "tokenizer.json"
+
+_TOKENS_PER_BATCH = 1024
+# No 64 tokens are longer, and the tokenizer would read a whole huge text before cutting it.
+MAX_CHARACTERS = 2000
+
+
+def load_tokenizer(folder: Path) -> Tokenizer:
+    """Read the tokenizer that was saved with an export."""
+    return prepared(Tokenizer.from_file(str(folder / TOKENIZER_FILE)))
+
+
+def prepared(tokenizer: Tokenizer) -> Tokenizer:
+    """Make a tokenizer cut long texts and pad none."""
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(MAX_TOKENS)
+    return tokenizer
+
+
+def pad(rows: Sequence[Sequence[int]]) -> NDArray[np.int64]:
+    """Stack rows of numbers, filling up with zeros."""
+    padded = np.zeros((len(rows), max(map(len, rows))), np.int64)
+    for row, numbers in zip(padded, rows, strict=True):
+        row[: len(numbers)] = numbers
+    return padded
+
+
+def ids_and_mask(encodings: Sequence[Encoding]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return a batch's token numbers, and a mask that is 0 on padding."""
+    return pad([encoding.ids for encoding in encodings]), pad([encoding.attention_mask for encoding in encodings])
+
+
+def batches_by_length(lengths: Sequence[int], tokens_per_batch: int = _TOKENS_PER_BATCH) -> Iterator[list[int]]:
+    """Group positions of about one length, so that little work goes into padding."""
+    batch: list[int] = []
+    for position in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * lengths[position] > tokens_per_batch:
+            yield batch
+            batch = []
+        batch.append(position)
+    if batch:
+        yield batch
