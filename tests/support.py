@@ -11,6 +11,7 @@ from ontolink.text import split_iri
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
 SHOP, STORE, REFERENCE = EXAMPLES / "shop.ttl", EXAMPLES / "store.rdf", EXAMPLES / "reference.rdf"
+PLACES, DIARY, NOTES = EXAMPLES / "places.jsonl", EXAMPLES / "diary.jsonl", EXAMPLES / "notes.txt"
 COMMAND = [sys.executable, "-m", "ontolink"]
 PREFIXES = """
 @prefix rdf: <http://www.w3.org/1999/02/22-rdf-syntax-ns#> .

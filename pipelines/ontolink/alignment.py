@@ -14,6 +14,11 @@ from ontolink.errors import InputError
 EQUIVALENT = "="
 INCOMPATIBLE = "%"
 UNKNOWN = "?"
+NO_PARTNER = ("", "null")
+"""An incompatibility with one of these in place of an entity says that the other has no partner at all."""
+
+_INVERSES = {"<": ">", "InstanceOf": "HasInstance", "PartOf": "HasA"}
+_INVERSES |= {inverse: relation for relation, inverse in _INVERSES.items()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,6 +140,10 @@ class Alignment:
             present = set(zip(self.sources, self.targets, self.relations, strict=True))
             keys = zip(other.sources, other.targets, other.relations, strict=True)
             other = other.select(np.fromiter((key not in present for key in keys), bool, len(other)))
+        return self.extended(other)
+
+    def extended(self, other: "Alignment") -> "Alignment":
+        """Append rows that are known to be new."""
         result = copy(self)
         for column in ("sources", "targets", "relations", "confidences", "_extensions"):
             setattr(result, column, np.concatenate([getattr(self, column), getattr(other, column)]))
@@ -142,6 +151,18 @@ class Alignment:
             name: np.concatenate([part.evidence.get(name, np.full(len(part), np.nan)) for part in (self, other)])
             for name in {**self.evidence, **other.evidence}
         }
+        return result
+
+    def inverted(self) -> "Alignment":
+        """Say the same from the target's side."""
+        result = self.with_relations([_INVERSES.get(relation, relation) for relation in map(str, self.relations)])
+        result.sources, result.targets = self.targets, self.sources
+        return result
+
+    def with_relations(self, relations: Sequence[str]) -> "Alignment":
+        """Replace each row's relation."""
+        result = copy(self)
+        result.relations = _objects(relations)
         return result
 
     def entity_numbers(self) -> tuple[Ints, Ints]:

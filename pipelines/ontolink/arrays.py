@@ -69,6 +69,11 @@ def row_sums(matrix: Matrix) -> Floats:
     return np.asarray(matrix.sum(axis=1), np.float32)
 
 
+def scale_rows(matrix: Matrix, factors: ArrayLike) -> Matrix:
+    """Multiply each row by its factor."""
+    return with_values(matrix, matrix.data * np.asarray(factors)[cell_rows(matrix)])
+
+
 def unit_rows(matrix: Matrix) -> Matrix:
     """Scale each row to length 1, so that dot products are cosines."""
     rows = cell_rows(matrix)
@@ -78,8 +83,9 @@ def unit_rows(matrix: Matrix) -> Matrix:
 def row_dots(left: Matrix, left_rows: Ints, right: Matrix, right_rows: Ints) -> Floats:
     """Return the dot product of each listed pair of rows."""
     dots = np.zeros(len(left_rows), np.float32)
-    for start in range(0, len(dots), _ROWS_AT_ONCE):
-        part = slice(start, start + _ROWS_AT_ONCE)
+    filled = np.flatnonzero((np.diff(left.indptr)[left_rows] > 0) & (np.diff(right.indptr)[right_rows] > 0))
+    for start in range(0, len(filled), _ROWS_AT_ONCE):
+        part = filled[start : start + _ROWS_AT_ONCE]
         dots[part] = row_sums(left[left_rows[part]] * right[right_rows[part]])
     return dots
 
@@ -129,3 +135,8 @@ def best_per_pair(left: Ints, right: Ints, scores: Floats) -> tuple[Ints, Ints, 
 def top_both_ways(left: Ints, right: Ints, scores: Floats, k: int) -> Bools:
     """Mark the pairs that are among the best k of their left or of their right member."""
     return (ranks_within(left, scores) < k) | (ranks_within(right, scores) < k)
+
+
+def sigmoid(logits: Floats) -> Floats:
+    """Turn log-odds into probabilities."""
+    return np.asarray(1 / (1 + np.exp(-logits.astype(np.float64).clip(-60, 60))))

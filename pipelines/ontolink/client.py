@@ -10,7 +10,22 @@ import msgspec
 import requests
 
 from ontolink.errors import ServerError, one_line
-from ontolink.protocol import API_PREFIX, ErrorReply, Health, PairsRequest, Scores
+from ontolink.protocol import (
+    API_PREFIX,
+    Embeddings,
+    EmbedRequest,
+    ErrorReply,
+    Health,
+    LinkedDocuments,
+    LinkRequest,
+    PairsRequest,
+    ScoreRequest,
+    Scores,
+    TrainClassifierRequest,
+    TrainingEvent,
+    TrainLinkerRequest,
+    Verdicts,
+)
 
 Reply = TypeVar("Reply")
 
@@ -22,6 +37,21 @@ class Models(Protocol):
 
     def similarity(self, request: PairsRequest) -> Scores:
         """Score text pairs by a sentence encoder's cosine."""
+
+    def embed(self, request: EmbedRequest) -> Embeddings:
+        """Encode texts as vectors."""
+
+    def classify(self, request: PairsRequest) -> Scores:
+        """Give each text pair the classifier's probability of a match."""
+
+    def train_classifier(self, request: TrainClassifierRequest) -> Iterator[TrainingEvent]:
+        """Fine-tune a classifier, for as long as the events are read."""
+
+    def score(self, request: ScoreRequest) -> Verdicts:
+        """Let the linker weigh every candidate."""
+
+    def train_linker(self, request: TrainLinkerRequest) -> Iterator[TrainingEvent]:
+        """Train the linker, for as long as the events are read."""
 
 
 def is_loopback(host: str | None) -> bool:
@@ -59,6 +89,38 @@ class Client:
     def similarity(self, request: PairsRequest) -> Scores:
         """Score text pairs by a sentence encoder's cosine."""
         return self._call("/similarity", request, Scores)
+
+    def score(self, request: ScoreRequest) -> Verdicts:
+        """Let the linker weigh every candidate."""
+        return self._call("/score", request, Verdicts)
+
+    def embed(self, request: EmbedRequest) -> Embeddings:
+        """Encode texts as vectors."""
+        return self._call("/embed", request, Embeddings)
+
+    def classify(self, request: PairsRequest) -> Scores:
+        """Give each text pair the classifier's probability of a match."""
+        return self._call("/classify", request, Scores)
+
+    def train_classifier(self, request: TrainClassifierRequest) -> Iterator[TrainingEvent]:
+        """Fine-tune a classifier, for as long as the events are read."""
+        return self._follow("/train/classifier", request)
+
+    def link(self, request: LinkRequest) -> LinkedDocuments:
+        """Link documents to the knowledge base that the server holds."""
+        return self._call("/link", request, LinkedDocuments)
+
+    def train_linker(self, request: TrainLinkerRequest) -> Iterator[TrainingEvent]:
+        """Train the linker, for as long as the events are read."""
+        return self._follow("/train/linker", request)
+
+    def _follow(self, route: str, request: msgspec.Struct) -> Iterator[TrainingEvent]:
+        with self._exchange(route, request) as response:
+            for line in response.iter_lines(chunk_size=None):
+                event = self._decode(line, TrainingEvent)
+                if event.error:
+                    raise ServerError(self._refusal(event.error))
+                yield event
 
     def _call(self, route: str, request: msgspec.Struct | None, reply_type: type[Reply]) -> Reply:
         with self._exchange(route, request) as response:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ontolink.alignment import INCOMPATIBLE, UNKNOWN
+from ontolink.alignment import INCOMPATIBLE, NO_PARTNER, UNKNOWN
 from ontolink.formats.alignments import AlignmentSource, read_alignment
 from ontolink.formats.graphs import GraphSource, read_graph
 from ontolink.formats.vocabulary import OBO_IN_OWL
@@ -65,9 +65,8 @@ def evaluate(
     wrong = answers - truth - expected.pairs(UNKNOWN)
     if partial:
         rejected = expected.pairs(INCOMPATIBLE)
-        # A rejection with one side left empty says that the other entity has no partner at all.
-        sources = {left for left, _ in truth} | {left for left, right in rejected if right in ("", "null")}
-        targets = {right for _, right in truth} | {right for left, right in rejected if left in ("", "null")}
+        sources = {left for left, _ in truth} | {left for left, right in rejected if right in NO_PARTNER}
+        targets = {right for _, right in truth} | {right for left, right in rejected if left in NO_PARTNER}
         wrong = {pair for pair in wrong if pair[0] in sources or pair[1] in targets or pair in rejected}
     outcomes = (answers & truth, wrong, truth - answers)
     graphs = [None if graph is None else read_graph(graph) for graph in (source, target)]

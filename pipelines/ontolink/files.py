@@ -7,10 +7,10 @@ import sys
 import tempfile
 import uuid
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, TextIO
+from typing import IO, Any, TextIO, TypeVar
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -18,6 +18,7 @@ from ontolink.errors import InputError, OutputError, one_line
 from ontolink.progress import progress_bar
 
 Location = str | os.PathLike[str]
+Writer = TypeVar("Writer")
 
 BUFFER_BYTES = 1 << 20
 # Real RDF shrinks up to about 50 times; a decompression bomb about 1,000 times.
@@ -83,6 +84,16 @@ def as_text(stream: IO[bytes]) -> TextIO:
 def format_suffix(path: Path) -> str:
     """Return the extension that names a file's format, whatever its case and compression."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def choose_by_suffix(path: Path | None, writers: Mapping[str, Writer]) -> Writer:
+    """Return the writer for an output's extension. That of "" serves stdout too."""
+    suffix = format_suffix(path) if path else ""
+    if suffix not in writers:
+        raise OutputError(
+            f"{path}: no output format has the extension {suffix}; use {', '.join(filter(None, writers))}"
+        )
+    return writers[suffix]
 
 
 def check_output(path: Path, *inputs: Location | None) -> None:

@@ -104,6 +104,11 @@ class NameTable:
         self.starts = np.cumsum(self.counts) - self.counts
         self.owners = np.repeat(np.arange(len(entities)), self.counts)
         self.scopes = ints(name.scope for name in self.names)
+        # A graph that calls nearly all its synonyms "related" is using the default scope, not making a distinction.
+        scope_counts = np.bincount(self.scopes, minlength=len(Scope))
+        is_default = scope_counts[Scope.RELATED] > 10 * scope_counts[Scope.EXACT]
+        self.ranks: Ints = np.minimum(self.scopes - is_default * (self.scopes == Scope.RELATED), Scope.BROAD)
+        """Each name's scope as evidence: broad and narrow count alike."""
 
     def readable(self, rows: Ints) -> list[str]:
         """Return the names in these rows, as a language model should see them."""

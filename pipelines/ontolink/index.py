@@ -1,16 +1,28 @@
 """Sparse text vectors, and a search for their nearest neighbours that never compares all pairs."""
 
 import zlib
-from collections.abc import Sequence
+from array import array
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
 from sparse_dot_topn import sp_matmul_topn
 
-from ontolink.arrays import Floats, Ints, Matrix, cell_rows, cells, ints, ranks_within, row_dots, sparse, with_values
+from ontolink.arrays import (
+    Floats,
+    Ints,
+    Matrix,
+    best_per_pair,
+    cell_rows,
+    cells,
+    ints,
+    ranks_within,
+    row_dots,
+    sparse,
+    with_values,
+)
 
 # A query reads its rarest terms' lists up to this many entries in all, so its cost does not grow with the index.
 POSTINGS_PER_QUERY = 3000
@@ -40,10 +52,13 @@ def _word_code(word: str) -> int:
     return zlib.crc32(encoded) << 31 ^ zlib.adler32(encoded)
 
 
-def word_terms(texts: Sequence[Sequence[str]]) -> Terms:
+def word_terms(texts: Iterable[Sequence[str]]) -> Terms:
     """Take each text's words as its terms."""
-    rows = np.repeat(np.arange(len(texts)), ints(map(len, texts)))
-    return Terms(rows, ints(map(_word_code, chain.from_iterable(texts))), len(texts))
+    counts, codes = array("q"), array("q")
+    for text_words in texts:
+        counts.append(len(text_words))
+        codes.extend(map(_word_code, text_words))
+    return Terms(np.repeat(np.arange(len(counts)), counts), np.array(codes, np.int64), len(counts))
 
 
 class TermSpace:
@@ -102,3 +117,11 @@ class SparseIndex:
         spent = np.empty(len(order), np.int64)
         spent[order] = running[1:] - running[queries.indptr[rows]]
         return with_values(queries, queries.data * ((spent <= POSTINGS_PER_QUERY) & (costs > 0)))
+
+
+def nearest_both_ways(left: Matrix, lefts: Ints, right: Matrix, rights: Ints, k: int) -> tuple[Ints, Ints, Floats]:
+    """Pair each of the rows `lefts` with its k nearest among the rows `rights`, and the reverse."""
+    left, right = left[lefts], right[rights]
+    forward, backward = SparseIndex(right).nearest(left, k), SparseIndex(left).nearest(right, k)
+    found = lefts[np.append(forward[0], backward[1])], rights[np.append(forward[1], backward[0])]
+    return best_per_pair(*found, np.append(forward[2], backward[2]))

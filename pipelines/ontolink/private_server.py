@@ -1,15 +1,17 @@
 """A model server that belongs to this process, and ends with it."""
 
 import logging
+import os
 import subprocess
 import sys
 import threading
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext, suppress
-from typing import IO
+from typing import IO, overload
 
 from ontolink.client import Client, Models
 from ontolink.errors import ServerError, one_line
+from ontolink.files import Location, local_path
 from ontolink.protocol import LOG_PREFIX
 
 logger = logging.getLogger(__name__)
@@ -88,6 +90,17 @@ class PrivateServer(Client):
             self.process.wait(timeout=2)
             return f"{self.url}: the model server died: {self._cause_of_death()}"
         return super()._failure(error)
+
+
+@overload
+def model_location(model: Location) -> str: ...
+@overload
+def model_location(model: None) -> None: ...
+def model_location(model: Location | None) -> str | None:
+    """Make a folder's path absolute, since the server may have another working folder. Names stay as they are."""
+    if model is None:
+        return None
+    return str(local_path(model).absolute()) if local_path(model).is_dir() else os.fspath(model)
 
 
 def connect(server: str | Models | None, preload: Iterable[str] = ()) -> AbstractContextManager[Models]:

@@ -21,6 +21,15 @@ FUNCTION_WORDS = frozenset(
     {"a", "an", "and", "are", "as", "at", "be", "by", "for", "from", "had", "has", "have", "in", "is", "it", "its"}
     | {"of", "on", "or", "that", "the", "this", "to", "was", "were", "which", "with"}
 )
+_NUMBER_WORDS = {
+    word: str(number)
+    for series in (
+        "i ii iii iv v vi vii viii ix x xi xii",
+        "one two three four five six seven eight nine ten eleven twelve",
+        "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth",
+    )
+    for number, word in enumerate(series.split(), 1)
+}
 
 
 def readable(name: str) -> str:
@@ -40,6 +49,7 @@ def words(text: str) -> list[str]:
     return _WORD.findall(_POSSESSIVE.sub("", text) if "'" in text or "’" in text else text)
 
 
+@lru_cache(maxsize=1 << 12)
 def normalise(text: str) -> str:
     """Return the form under which two names count as equal."""
     return " ".join(words(text))
@@ -59,6 +69,23 @@ def stems(text_words: Iterable[str]) -> list[str]:
     if len(listed) > len(kept) and listed[-1] == "a":
         kept.append("a")
     return [stem(word) for word in kept]
+
+
+def content_stems(text: str) -> list[str]:
+    """Return the `stems` of a text's words."""
+    return stems(words(text))
+
+
+def numbers_in(text_words: Iterable[str]) -> frozenset[str]:
+    """Return the numbers among words, in digits whether they were written so, as Roman numerals or as ordinals."""
+    return frozenset(
+        _NUMBER_WORDS.get(word) or word.lstrip("0") for word in text_words if word in _NUMBER_WORDS or word[0].isdigit()
+    )
+
+
+def estimate_tokens(text: str) -> int:
+    """Guess how many tokens an encoder makes of a text, without a tokenizer."""
+    return 2 + min(len(text.encode(errors="replace")) // 4, 62)
 
 
 def is_acronym(name: str) -> bool:

@@ -6,6 +6,7 @@ import socket
 import sys
 import threading
 
+from ontolink.errors import OntolinkError
 from ontolink.protocol import LOG_PREFIX
 from ontolink_server.lifetime import end_with_parent
 
@@ -19,6 +20,8 @@ def main() -> None:
     parser.add_argument("--port", type=int, default=8080)
     parser.add_argument("--preload", action="append", default=[])
     parser.add_argument("--private", action="store_true")
+    for option in ("--kb", "--known", "--link-model"):
+        parser.add_argument(option)
     settings = parser.parse_args()
     end_with_parent()
     try:
@@ -39,11 +42,18 @@ def main() -> None:
     import waitress
 
     from ontolink.client import is_loopback
+    from ontolink.linking.text_linker import TextLinker
     from ontolink_server.app import MAX_REQUEST_BYTES, create_app
     from ontolink_server.service import ModelService
 
     service = ModelService()
     preload = settings.preload if settings.private else ["encoder"]
+    if settings.kb:
+        try:
+            service.text_linker = TextLinker(settings.kb, service, known=settings.known, model=settings.link_model)
+        except OntolinkError as error:
+            sys.exit(f"Error: {error}")
+        preload = [f"linking={settings.link_model or ''}"]
     threading.Thread(target=service.preload, args=(preload,), daemon=True).start()
     app = create_app(service, loopback=is_loopback(host))
     waitress.serve(app, sockets=[listener], threads=_THREADS, max_request_body_size=MAX_REQUEST_BYTES, _quiet=True)

@@ -11,8 +11,12 @@ import torch
 
 from ontolink.errors import OntolinkError, one_line
 from ontolink_server.lifetime import end_with_parent
+from ontolink_server.networks.classifier import ClassifierNetwork
 from ontolink_server.networks.encoder import Encoder
+from ontolink_server.networks.linker import LinkerNetwork
+from ontolink_server.runtime.classifier import CLASSIFIER_FILE
 from ontolink_server.runtime.encoder import ENCODER_FILE
+from ontolink_server.runtime.linker import HEADS
 from ontolink_server.runtime.tokens import TOKENIZER_FILE
 
 
@@ -23,8 +27,25 @@ def export_network(network: Any, path: Path) -> None:
     torch.onnx.export(network.eval(), inputs, path, dynamo=True, dynamic_shapes=sizes, verbose=False)
 
 
-def _export_encoder(model: str, folder: Path) -> None:
-    encoder = Encoder(model)
+def _export_linker(model: str, folder: Path) -> None:
+    network = LinkerNetwork.load(Path(model))
+    if network.config.has_own_encoder:
+        _export_encoder(network.encoder, folder)
+    for head in HEADS:
+        export_network(getattr(network, head), folder / f"{head}.onnx")
+
+
+def _export_classifier(model: str, folder: Path) -> None:
+    network = ClassifierNetwork.load(model)
+    network.tokenizer.save(str(folder / TOKENIZER_FILE))
+    export_network(network, folder / CLASSIFIER_FILE)
+
+
+def _export_public_encoder(model: str, folder: Path) -> None:
+    _export_encoder(Encoder(model), folder)
+
+
+def _export_encoder(encoder: Encoder, folder: Path) -> None:
     encoder.tokenizer.save(str(folder / TOKENIZER_FILE))
     export_network(encoder, folder / ENCODER_FILE)
 
@@ -34,7 +55,9 @@ def main() -> None:
     end_with_parent()
     role, model, folder = sys.argv[1:]
     try:
-        {"encoder": _export_encoder}[role](model, Path(folder))
+        {"encoder": _export_public_encoder, "linker": _export_linker, "classifier": _export_classifier}[role](
+            model, Path(folder)
+        )
     except OntolinkError as error:
         sys.exit(str(error))
     except Exception as error:

@@ -6,6 +6,8 @@ import msgspec
 
 from ontolink import __version__, protocol
 
+EVENT_STREAM = "application/x-ndjson"
+
 
 class Route(NamedTuple):
     """One operation, served by the `ModelService` method of the same name. Without a request type it is a GET."""
@@ -14,6 +16,11 @@ class Route(NamedTuple):
     summary: str
     request: type[msgspec.Struct] | None
     reply: type[msgspec.Struct]
+
+    @property
+    def trains(self) -> bool:
+        """Whether it trains: such a route exists only on loopback, and streams its reply line by line."""
+        return self.reply is protocol.TrainingEvent
 
     @property
     def path(self) -> str:
@@ -29,6 +36,12 @@ class Route(NamedTuple):
 ROUTES = (
     Route("health", "Tell that the server is up", None, protocol.Health),
     Route("similarity", "Score text pairs with a sentence encoder", protocol.PairsRequest, protocol.Scores),
+    Route("embed", "Encode texts as vectors", protocol.EmbedRequest, protocol.Embeddings),
+    Route("classify", "Score text pairs with the classifier", protocol.PairsRequest, protocol.Scores),
+    Route("train_classifier", "Fine-tune a classifier", protocol.TrainClassifierRequest, protocol.TrainingEvent),
+    Route("score", "Weigh the candidates of a problem with the linker", protocol.ScoreRequest, protocol.Verdicts),
+    Route("link", "Link text to the server's knowledge base", protocol.LinkRequest, protocol.LinkedDocuments),
+    Route("train_linker", "Train the linker", protocol.TrainLinkerRequest, protocol.TrainingEvent),
 )
 
 
@@ -47,6 +60,8 @@ def openapi_document() -> dict[str, Any]:
                 "default": {"description": protocol.ErrorReply.__doc__, "content": content[protocol.ErrorReply]},
             },
         }
+        if route.trains:
+            operation["responses"]["200"]["content"] = {EVENT_STREAM: content[route.reply]["application/json"]}
         if route.request:
             operation["requestBody"] = {"required": True, "content": content[route.request]}
         paths[route.path] = {route.method.lower(): operation}

@@ -7,8 +7,10 @@ import click
 
 from ontolink import __version__
 from ontolink.cli.evaluate import evaluate
+from ontolink.cli.link import link
 from ontolink.cli.match import match
 from ontolink.cli.serve import serve
+from ontolink.cli.train import train
 from ontolink.errors import OntolinkError
 
 
@@ -24,7 +26,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[match, evaluate, serve],
+    commands=[match, link, train, evaluate, serve],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__)

@@ -1,6 +1,12 @@
 """`ontolink evaluate`."""
 
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
 import click
+
+if TYPE_CHECKING:
+    from ontolink.evaluation import Counts
 
 
 @click.command()
@@ -12,14 +18,29 @@ import click
 def evaluate(result: str, reference: str, partial: bool, source: str | None, target: str | None) -> None:
     """Score RESULT against REFERENCE: precision, recall and F1.
 
-    Only equivalences count. A pair that the reference marks ? counts neither way.
+    For alignments only equivalences count, and a pair that the reference marks ? counts neither way. For linked
+    documents, the accuracy on the reference's mentions is given too.
     """
     import ontolink
+    from ontolink.formats.documents import holds_documents
 
-    scores = ontolink.evaluate(result, reference, partial=partial, source=source, target=target)
-    click.echo(f"{'':10}{'precision':>10}{'recall':>8}{'F1':>8}{'correct':>9}{'wrong':>8}{'missed':>8}")
-    for name, counts in {"overall": scores.overall, **scores.by_kind}.items():
+    if holds_documents(reference):
+        links = ontolink.evaluate_links(result, reference)
+        click.echo(f"accuracy {links.accuracy:.3f} on {links.mentions} mentions")
+        rows = {"overall": links.overall}
+    else:
+        scores = ontolink.evaluate(result, reference, partial=partial, source=source, target=target)
+        rows = {"overall": scores.overall, **scores.by_kind}
+    print_scores(rows)
+
+
+def print_scores(rows: Mapping[str, "Counts"]) -> None:
+    """Print a table of named scores, if there are any."""
+    width = max(map(len, rows), default=0)
+    if rows:
+        click.echo(f"{'':{width}}{'precision':>11}{'recall':>8}{'F1':>8}{'correct':>9}{'wrong':>8}{'missed':>8}")
+    for name, counts in rows.items():
         click.echo(
-            f"{name:10}{counts.precision:10.3f}{counts.recall:8.3f}{counts.f1:8.3f}"
+            f"{name:{width}}{counts.precision:11.3f}{counts.recall:8.3f}{counts.f1:8.3f}"
             f"{counts.correct:9}{counts.wrong:8}{counts.missed:8}"
         )

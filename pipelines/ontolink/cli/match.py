@@ -14,8 +14,8 @@ logger = logging.getLogger(__name__)
 @click.argument("source")
 @click.argument("target")
 @click.option("-o", "--output", metavar="FILE", help="Where to write; .rdf is Alignment XML.  [default: stdout]")
-@click.option("--threshold", type=click.FloatRange(0, 1), metavar="T", help="The lowest confidence to keep.")
-@click.option("--model", metavar="DIR", help="Another sentence encoder: a Hugging Face name or a folder.")
+@click.option("--known", metavar="ALIGNMENT", help="Accepted pairs are kept and vote; rejected ones never return.")
+@options.matching
 @options.server
 @options.quiet
 def match(source: str, target: str, output: str | None, **settings: Any) -> None:
@@ -28,12 +28,10 @@ def match(source: str, target: str, output: str | None, **settings: Any) -> None
       ontolink match examples/shop.ttl examples/store.rdf -o alignment.rdf
     """
     import ontolink
-    from ontolink.files import check_output, local_path
-    from ontolink.formats.alignments import alignment_writer
+    from ontolink.formats.alignments import check_alignment_output
 
     if output:
-        check_output(local_path(output), source, target)
-        alignment_writer(local_path(output))
+        check_alignment_output(output, source, target, settings["known"], *settings["background"])
     alignment = ontolink.match(source, target, **settings)
     ontolink.write_alignment(alignment, output)
     logger.info("Wrote %s correspondences to %s", f"{len(alignment):,}", output or "stdout")

@@ -1,8 +1,18 @@
 """Options that several verbs share."""
 
 import logging
+from collections.abc import Callable
+from functools import reduce
+from typing import Any, TypeVar
 
 import click
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+
+def together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    """Combine options into one decorator."""
+    return lambda command: reduce(lambda decorated, decorate: decorate(decorated), reversed(decorators), command)
 
 
 def _set_quiet(_context: click.Context, _parameter: click.Parameter, quiet: bool) -> None:
@@ -12,3 +22,33 @@ def _set_quiet(_context: click.Context, _parameter: click.Parameter, quiet: bool
 
 quiet = click.option("-q", "--quiet", is_flag=True, expose_value=False, callback=_set_quiet, help="Print no summary.")
 server = click.option("--server", metavar="URL", help="Use a running `ontolink serve`, not a private server.")
+matching = together(
+    click.option(
+        "--background",
+        metavar="FILE",
+        multiple=True,
+        help="An ontology whose synonyms and cross-references bridge the two.",
+    ),
+    click.option(
+        "--cardinality",
+        type=click.Choice(["one", "many"]),
+        default="one",
+        show_default=True,
+        help="How many partners an entity may have.",
+    ),
+    click.option(
+        "--threshold",
+        type=click.FloatRange(0, 1),
+        metavar="T",
+        help="The lowest confidence to keep.  [default: the preset's]",
+    ),
+    click.option(
+        "--preset",
+        type=click.Choice(["default", "fine-tom", "tom"]),
+        default="default",
+        help="The scorer: the linker, Fine-TOM's ALBERT, or TOM's zero-shot encoder.",
+    ),
+    click.option(
+        "--model", metavar="DIR", help="The preset's model: a folder from `ontolink train`, or a Hugging Face name."
+    ),
+)

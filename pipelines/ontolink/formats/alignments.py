@@ -1,12 +1,11 @@
 """Reads and writes alignment files."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import IO, TypeAlias
 
 from ontolink.alignment import Alignment
-from ontolink.errors import InputError, OutputError
-from ontolink.files import Location, format_suffix, local_path, open_input, open_output
+from ontolink.errors import InputError
+from ontolink.files import Location, check_output, choose_by_suffix, local_path, open_input, open_output
 from ontolink.formats.alignment_xml import read_alignment_xml, write_alignment_xml
 
 AlignmentSource: TypeAlias = Location | Alignment
@@ -26,19 +25,15 @@ def read_alignment(source: AlignmentSource) -> Alignment:
         return read_alignment_xml(stream, str(path))
 
 
-def alignment_writer(path: Path | None) -> AlignmentWriter:
-    """Return the writer that a file's extension asks for."""
-    suffix = format_suffix(path) if path else ""
-    if suffix not in _WRITERS:
-        raise OutputError(
-            f"{path}: no alignment format has the extension {suffix}; use {', '.join(filter(None, _WRITERS))}"
-        )
-    return _WRITERS[suffix]
+def check_alignment_output(location: Location, *inputs: Location | None) -> None:
+    """Fail now if an alignment could not be written there later."""
+    check_output(local_path(location), *inputs)
+    choose_by_suffix(local_path(location), _WRITERS)
 
 
 def write_alignment(alignment: Alignment, location: Location | None = None) -> None:
     """Write an alignment to a file, or to stdout. The file appears only once it is complete."""
     path = None if location is None else local_path(location)
-    writer = alignment_writer(path)
+    writer = choose_by_suffix(path, _WRITERS)
     with open_output(path) as stream:
         writer(alignment, stream)

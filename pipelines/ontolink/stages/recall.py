@@ -5,8 +5,9 @@ import numpy as np
 from ontolink.alignment import Alignment
 from ontolink.arrays import Bools, Floats, Ints, best_per_pair, top_both_ways
 from ontolink.errors import InputError
+from ontolink.evidence.vectors import Sides, spelling_vectors
 from ontolink.graph import Family, Graph
-from ontolink.index import SparseIndex, TermSpace, trigram_terms
+from ontolink.index import nearest_both_ways
 from ontolink.shared_terms import shared_terms
 from ontolink.stages.base import Stage
 from ontolink.stages.equal_names import equal_names
@@ -21,6 +22,29 @@ def matchable(source: Graph, target: Graph) -> tuple[Bools, Bools]:
         np.fromiter((iri not in target.row_of for iri in source.row_of), bool, len(source)),
         np.fromiter((iri not in source.row_of for iri in target.row_of), bool, len(target)),
     )
+
+
+def unsettled(source: Graph, target: Graph, alignment: Alignment) -> tuple[Ints, Ints]:
+    """Return the matchable entities of each graph that have no pair set aside."""
+    sources, targets = matchable(source, target)
+    if alignment.set_aside:
+        sources[source.rows(alignment.set_aside.sources)] = targets[target.rows(alignment.set_aside.targets)] = False
+    return np.flatnonzero(sources), np.flatnonzero(targets)
+
+
+def nearest_names(
+    source: Graph, target: Graph, vectors: Sides, wanted: tuple[Bools, Bools], k: int
+) -> tuple[Ints, Ints, Floats]:
+    """Pair the names of the wanted entities with their k nearest of a compatible kind, as rows of the name tables."""
+    found = []
+    for family in Family:
+        lefts, rights = (
+            np.flatnonzero((marked & (graph.families == family))[graph.name_table.owners])
+            for graph, marked in zip((source, target), wanted, strict=True)
+        )
+        found.append(nearest_both_ways(vectors[0], lefts, vectors[1], rights, k))
+    lefts, rights, scores = map(np.concatenate, zip(*found, strict=True))
+    return lefts, rights, scores
 
 
 def propose(source: Graph, target: Graph, sources: Ints, targets: Ints, scores: Floats) -> Alignment:
@@ -43,7 +67,7 @@ class RecallMatcher(Stage):
     A pair gets confidence 1 only for an unambiguous equality of names; any other gets its similarity, at most 0.99.
     """
 
-    def __init__(self, top_k: int = 5, min_similarity: float = 0.2) -> None:
+    def __init__(self, top_k: int = 5, min_similarity: float = 0.25) -> None:
         if top_k < 1:
             raise InputError(f"top_k must be at least 1, not {top_k}")
         self.top_k = top_k
@@ -62,17 +86,10 @@ class RecallMatcher(Stage):
         return alignment.union(found.rescored(self.name, found.confidences))
 
     def _similar_names(self, source: Graph, target: Graph) -> tuple[Ints, Ints, Floats]:
-        left, right = source.name_table, target.name_table
-        left_vectors, right_vectors = TermSpace(trigram_terms(left.keys), trigram_terms(right.keys)).members
-        free_sources, free_targets = matchable(source, target)
-        found = []
-        for family in Family:
-            lefts = np.flatnonzero((free_sources & (source.families == family))[left.owners])
-            rights = np.flatnonzero((free_targets & (target.families == family))[right.owners])
-            queries, items, scores = SparseIndex(right_vectors[rights]).nearest(left_vectors[lefts], self.top_k)
-            found.append((left.owners[lefts[queries]], right.owners[rights[items]], scores))
-            queries, items, scores = SparseIndex(left_vectors[lefts]).nearest(right_vectors[rights], self.top_k)
-            found.append((left.owners[lefts[items]], right.owners[rights[queries]], scores))
-        sources, targets, scores = best_per_pair(*map(np.concatenate, zip(*found, strict=True)))
+        vectors = spelling_vectors(source, target)
+        lefts, rights, scores = nearest_names(source, target, vectors, matchable(source, target), self.top_k)
+        sources, targets, scores = best_per_pair(
+            source.name_table.owners[lefts], target.name_table.owners[rights], scores
+        )
         kept = top_both_ways(sources, targets, scores, self.top_k) & (scores >= self.min_similarity)
         return sources[kept], targets[kept], scores[kept]

@@ -6,15 +6,15 @@ import numpy as np
 
 from ontolink.alignment import Alignment
 from ontolink.client import Models
+from ontolink.evidence.name_pairs import NamePairs
 from ontolink.graph import Graph
-from ontolink.name_pairs import NamePairs
 from ontolink.progress import progress_bar
 from ontolink.protocol import PairsRequest
 from ontolink.stages.base import Stage
 
 
 class TextPairScorer(Stage):
-    """Gives each pair the model's score for the two names that are spelled most alike. It drops nothing."""
+    """Gives each pair the model's score for the two names that are most alike. It drops nothing."""
 
     batch_size = 4096
 
@@ -27,15 +27,14 @@ class TextPairScorer(Stage):
 
     def __call__(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
         names = NamePairs(source, source.rows(alignment.sources), target, target.rows(alignment.targets))
-        closest = names.closest(names.spelling)
-        pairs = names.texts(closest)
+        pairs = names.texts()
         scores: list[float] = []
         with progress_bar("Scoring", len(pairs), " pairs") as bar:
             for start in range(0, len(pairs), self.batch_size):
                 scores += self._score(PairsRequest(pairs[start : start + self.batch_size], self.model))
                 bar.update(len(scores) - bar.n)
         confidences = np.zeros(len(alignment))
-        confidences[names.owners[closest]] = scores
+        confidences[names.owners[names.closest]] = scores
         return alignment.rescored(self.name, confidences)
 
 
@@ -44,3 +43,12 @@ class EncoderScorer(TextPairScorer):
 
     def _score(self, request: PairsRequest) -> list[float]:
         return self.server.similarity(request).scores
+
+
+class ClassifierScorer(TextPairScorer):
+    """Scores with a cross-encoder: the shipped ALBERT, a folder from `train classifier`, or a Hugging Face model."""
+
+    batch_size = 256
+
+    def _score(self, request: PairsRequest) -> list[float]:
+        return self.server.classify(request).scores

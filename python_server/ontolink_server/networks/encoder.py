@@ -1,12 +1,14 @@
 """The text encoder."""
 
 import json
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
 from transformers import AutoModel
 
 from ontolink_server.networks.pretrained import load_pretrained, model_files
+from ontolink_server.runtime.tokens import MAX_CHARACTERS, ids_and_mask
 
 
 def masked_mean(states: Tensor, mask: Tensor) -> Tensor:
@@ -31,6 +33,13 @@ class Encoder(nn.Module):
         vector = last[:, 0] if self._pools_first_token else masked_mean(last, mask.to(last.dtype))
         # layers[0] holds the embeddings, before any layer.
         return layers[1] + last if self.first_layer else last, nn.functional.normalize(vector, dim=-1)
+
+    def read(self, texts: Sequence[str]) -> tuple[Tensor, Tensor, Tensor]:
+        """Return the token states, mask and embeddings of one batch, with gradients."""
+        encodings = self.tokenizer.encode_batch_fast([text[:MAX_CHARACTERS] for text in texts])
+        ids, mask = (torch.as_tensor(array, device=self.transformer.device) for array in ids_and_mask(encodings))
+        states, vectors = self(ids, mask)
+        return states, mask.to(states.dtype), vectors
 
     def example(self) -> tuple[Tensor, ...]:
         """Return inputs of the right types, for the export to trace."""

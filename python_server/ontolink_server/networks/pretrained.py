@@ -32,16 +32,26 @@ def model_files(model: str) -> Path:
         ) from error
 
 
-def load_pretrained(model: str, auto_class: Any, **settings: Any) -> tuple[Tokenizer, Any]:
-    """Return a model's tokenizer and its torch module, in single precision."""
+def load_pretrained(model: str, auto_class: Any, *, whole: bool = False, **settings: Any) -> tuple[Tokenizer, Any]:
+    """Return a model's tokenizer and its torch module, in single precision. If `whole`, no weight may be missing."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     folder = model_files(model)
     try:
-        module = auto_class.from_pretrained(
-            folder, use_safetensors=True, trust_remote_code=False, attn_implementation="eager", **settings
+        module, loading = auto_class.from_pretrained(
+            folder,
+            use_safetensors=True,
+            trust_remote_code=False,
+            attn_implementation="eager",
+            output_loading_info=True,
+            **settings,
         )
         tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-        return prepared(tokenizer.backend_tokenizer), module.float().eval()
+        backend = prepared(tokenizer.backend_tokenizer)
     except Exception as error:  # transformers reports a damaged folder through many unrelated exception types.
         raise ModelError(f"{model}: cannot load this model: {one_line(error)}") from error
+    if whole and loading["missing_keys"]:
+        raise ModelError(
+            f"{model}: it has no trained classification head; fine-tune it with `ontolink train classifier`"
+        )
+    return backend, module.float().eval()

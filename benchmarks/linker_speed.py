@@ -1,0 +1,55 @@
+"""Times the shipped linker beside the paper's configuration in plain torch, and on documents of growing length."""
+
+import argparse
+import time
+from pathlib import Path
+
+from msgspec.structs import replace
+
+import ontolink
+from linker_ablation import first_mentions
+from ontolink.documents import Document
+from ontolink_server.service import ModelService
+
+_SAMPLE_MENTIONS = 300
+
+
+def seconds(linker: ontolink.TextLinker, documents: list[Document]) -> float:
+    """Time one pass, after a warm-up that loads the model."""
+    list(linker.link([Document("Warm up.", mentions=[ontolink.Mention(0, 4)])]))
+    started = time.perf_counter()
+    list(linker.link(documents))
+    return time.perf_counter() - started
+
+
+def joined(documents: list[Document]) -> Document:
+    """Make one long document of many."""
+    text, mentions = "", []
+    for document in documents:
+        mentions += [replace(m, start=m.start + len(text), end=m.end + len(text)) for m in document.mentions or ()]
+        text += document.text + "\n"
+    return Document(text, mentions=mentions)
+
+
+def main() -> None:
+    """Run the benchmark."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("kb", type=Path)
+    parser.add_argument("documents", type=Path)
+    parser.add_argument("paper_model", help="a folder from `ontolink train linker --preset paper`")
+    settings = parser.parse_args()
+    kb, sample = ontolink.read_graph(settings.kb), list(first_mentions(settings.documents, _SAMPLE_MENTIONS))
+    count = len(joined(sample).mentions or ())
+    paper = ontolink.TextLinker(kb, ModelService(runtime="torch"), model=settings.paper_model)
+    print(f"the paper's configuration in torch: {count / seconds(paper, sample):.1f} mentions a second", flush=True)
+    runs = {"shipped linker over HTTP": sample, "as one document": [joined(sample)]}
+    runs["ten times as long"] = [joined(list(first_mentions(settings.documents, 10 * count)))]
+    for name, documents in runs.items():
+        # A new server each time, so that nothing is cached.
+        with ontolink.PrivateServer() as server:
+            mentions, taken = len(joined(documents).mentions or ()), seconds(ontolink.TextLinker(kb, server), documents)
+        print(f"{name}: {mentions} mentions in {taken:.2f} s, {mentions / taken:.1f} a second", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,211 @@
+"""`ontolink train`."""
+
+import glob
+from collections.abc import Callable, Iterator
+from functools import reduce
+from operator import add
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from ontolink.cli import options
+from ontolink.cli.evaluate import print_scores
+
+if TYPE_CHECKING:
+    from ontolink.documents import Document
+    from ontolink.settings import LinkerSettings
+    from ontolink.training.tasks import Training
+
+Settings = TypeVar("Settings")
+
+
+_training_options = options.together(
+    click.option("-o", "--output", metavar="DIR", required=True, help="The model folder to write."),
+    click.option("--encoder", metavar="NAME", help="The public model to build on: a Hugging Face name or a folder."),
+    click.option("--seed", type=click.IntRange(0), help="The seed of every random choice.  [default: 0]"),
+    click.option("--set", "changes", metavar="NAME=VALUE", multiple=True, help="Change a setting of docs/training.md."),
+    options.server,
+    options.quiet,
+)
+_start_options = options.together(
+    click.option("--model", metavar="DIR", help="The model folder to fine-tune.  [default: the shipped one]"),
+    click.option("--from-scratch", is_flag=True, help="Start from the public encoder, with new heads."),
+)
+_task_options = options.together(
+    click.argument("files", metavar="[SOURCE TARGET REFERENCE]", nargs=-1),
+    click.option("--partial", is_flag=True, help="REFERENCE may lack matches of the entities that it does not name."),
+    click.option("--tasks", "task_list", metavar="TSV", help="Many tasks: columns source, target and reference."),
+    click.option("--split", help="Only the rows of --tasks with this value in the column split."),
+    click.option(
+        "--track", "tracks", multiple=True, help="Only the rows of --tasks with this value in the column track."
+    ),
+    click.option(
+        "--fraction",
+        default=0.2,
+        show_default=True,
+        type=click.FloatRange(0, 1, min_open=True),
+        help="The share of each reference to train on.",
+    ),
+    click.option("--alignment", metavar="FILE", help="Then match SOURCE and TARGET with the new model, into FILE."),
+)
+
+
+@click.group()
+def train() -> None:
+    """Fine-tune a model on your own data. The same command again resumes an interrupted run."""
+
+
+def _changed(defaults: Settings, changes: tuple[str, ...], **given: object) -> Settings:
+    import msgspec
+
+    fields = msgspec.to_builtins(defaults) | {name: value for name, value in given.items() if value is not None}
+    for name, _, value in (change.partition("=") for change in changes):
+        if name not in fields:
+            raise click.BadParameter(
+                f"there is no setting {name!r}; choose from {', '.join(fields)}", param_hint="--set"
+            )
+        fields[name] = list(filter(None, value.split(","))) if isinstance(fields[name], tuple | list) else value
+    try:
+        return msgspec.convert(fields, type(defaults), strict=False)
+    except msgspec.ValidationError as error:
+        raise click.BadParameter(str(error), param_hint="--set") from error
+
+
+def _linker_settings(given: dict[str, Any], from_scratch: "LinkerSettings", tuning: "LinkerSettings") -> dict[str, Any]:
+    """Take the options about the model out of `given`, and return the API's `settings` and `start`."""
+    from ontolink.settings import SCHEDULE
+
+    changes, encoder, seed, model = (given.pop(name) for name in ("changes", "encoder", "seed", "model"))
+    reshaped = any(change.partition("=")[0] not in SCHEDULE for change in changes)
+    is_new = given.pop("from_scratch") or encoder or reshaped
+    if is_new and model:
+        raise click.UsageError(f"--model keeps its encoder and shape; only {', '.join(SCHEDULE)} can be set")
+    settings = _changed(from_scratch if is_new else tuning, changes, encoder=encoder, seed=seed)
+    return {"settings": settings, "start": None if is_new else model or "shipped"}
+
+
+def _documents(pattern: str) -> Iterator["Document"]:
+    """Read every file that a pattern names; Windows shells expand none."""
+    from ontolink import read_documents
+
+    for path in sorted(glob.glob(pattern)) or [pattern]:  # noqa: PTH207 (Path.glob takes no absolute pattern)
+        yield from read_documents(path)
+
+
+@train.command()
+@click.argument("documents", required=False)
+@click.option("--kb", metavar="FILE", help="The knowledge base of DOCUMENTS.")
+@click.option("--dev", metavar="DOCUMENTS", help="For early stopping and calibration.  [default: every tenth document]")
+@click.option(
+    "--corpus",
+    "corpora",
+    nargs=3,
+    multiple=True,
+    metavar="KB DOCUMENTS DEV",
+    help="One of several corpora; DEV may be -.",
+)
+@click.option("--preset", type=click.Choice(["paper"]), help="The paper's configuration, with bert-base-uncased.")
+@click.option("--sample", type=click.IntRange(1), metavar="N", help="Train on about N mentions of each corpus.")
+@_start_options
+@_training_options
+def linker(
+    documents: str | None,
+    kb: str | None,
+    dev: str | None,
+    corpora: tuple[tuple[str, str, str], ...],
+    output: str,
+    preset: str | None,
+    **settings: Any,
+) -> None:
+    """Train the linker on DOCUMENTS whose mentions have gold ids.
+
+    \b
+    Example:
+      ontolink train linker train.jsonl --kb kb.jsonl -o my-linker
+    """
+    if bool(documents) != bool(kb) or not (documents or corpora):
+        raise click.UsageError("give DOCUMENTS with --kb, or --corpus")
+    import ontolink
+    from ontolink.settings import LINKER_TUNING, PAPER_LINKER, LinkerSettings
+
+    settings["from_scratch"] |= bool(preset)
+    settings |= _linker_settings(settings, PAPER_LINKER if preset else LinkerSettings(), LINKER_TUNING)
+    listed = [*([(kb, documents, dev or "-")] if kb and documents else []), *corpora]
+    ontolink.train_linker(
+        [
+            ontolink.Corpus(base, _documents(texts), None if held == "-" else _documents(held))
+            for base, texts, held in listed
+        ],
+        output,
+        **settings,
+    )
+
+
+@train.command()
+@_task_options
+@click.option("--multilingual/--english", default=None, help="Which encoder.  [default: by the tasks' languages]")
+@_start_options
+@_training_options
+def matcher(**settings: Any) -> None:
+    """Fine-tune the linker that `match` scores with, and report on the pairs that it did not sample.
+
+    \b
+    Example:
+      ontolink train matcher source.owl target.owl reference.rdf -o my-matcher
+    """
+    import ontolink
+    from ontolink.settings import MATCHER, MATCHER_TUNING
+
+    settings |= _linker_settings(settings, MATCHER, MATCHER_TUNING)
+    _train_on_tasks(ontolink.train_matcher, **settings)
+
+
+@train.command()
+@_task_options
+@_training_options
+def classifier(changes: tuple[str, ...], encoder: str | None, seed: int | None, **settings: Any) -> None:
+    """Fine-tune albert-base-v2 for `match --preset fine-tom`, and report on the pairs that it did not sample.
+
+    \b
+    Example:
+      ontolink train classifier source.owl target.owl reference.rdf -o my-classifier
+    """
+    import ontolink
+
+    settings["settings"] = _changed(ontolink.ClassifierSettings(), changes, encoder=encoder, seed=seed)
+    _train_on_tasks(ontolink.train_classifier, **settings)
+
+
+def _train_on_tasks(
+    trainer: Callable[..., "Training"],
+    files: tuple[str, ...],
+    partial: bool,
+    task_list: str | None,
+    split: str | None,
+    tracks: tuple[str, ...],
+    alignment: str | None,
+    **settings: Any,
+) -> None:
+    if len(files) != (0 if task_list else 3) or (task_list and alignment):
+        raise click.UsageError("give SOURCE TARGET REFERENCE, or else --tasks without --alignment")
+    import ontolink
+    from ontolink.formats.alignments import check_alignment_output
+    from ontolink.tasks import read_tasks
+
+    if alignment:
+        check_alignment_output(alignment, *files)
+    tasks = [ontolink.Task(files[0], files[1], files[2], partial)] if files else []
+    for row in read_tasks(task_list) if task_list else ():
+        if split in (None, row.split) and (not tracks or row.track in tracks):
+            tasks.append(ontolink.Task(row.source, row.target, row.reference, row.partial, row.name, row.track))
+    if not tasks:
+        raise click.ClickException(f"{task_list}: no task has that split and track")
+    reports = trainer(tasks, always_match=bool(alignment), **settings).reports
+    if alignment:
+        ontolink.write_alignment(reports[0].alignment, alignment)
+    rows = {}
+    for track in dict.fromkeys(report.track for report in reports):
+        listed = [report for report in reports if report.track == track]
+        rows[f"{track}, unsampled"] = reduce(add, (report.unsampled for report in listed))
+        rows[f"{track}, all pairs"] = reduce(add, (report.overall for report in listed))
+    print_scores(rows)

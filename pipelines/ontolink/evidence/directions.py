@@ -1,0 +1,19 @@
+"""Which way each feature of a pair points. The first pass is held to these, so that it carries over to other graphs."""
+
+from typing import Literal
+
+_AGAINST = (
+    *("differences.", "synonyms.only_loose", "synonyms.rank", "names.acronym", "substitutions.changing"),
+    *("names.fewer_extra", "names.more_extra", "names.lighter_extra", "names.heavier_extra", "kinds.object_with_data"),
+    *("names.unexplained", "margins.behind"),
+    # Having something to compare counts against a pair, and its cosine then makes up for that.
+    *("names.present", "definitions.present", "values.present", "meaning.present"),
+)
+_EITHER_WAY = ("kinds.property", "kinds.instance")
+
+
+def direction(feature: str) -> Literal[-1, 0, 1]:
+    """Return 1 if more of a feature speaks for a pair, -1 if against, and 0 if that depends."""
+    if feature in _EITHER_WAY:
+        return 0
+    return -1 if feature.startswith(_AGAINST) or feature.endswith("_clash") else 1

@@ -1,0 +1,76 @@
+"""Evidence from the graphs' edges, given pairs of entities that are taken as matched: the anchors."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ontolink.arrays import Floats, Ints, Matrix, binary, row_dots, row_sums, scale_rows, with_values
+from ontolink.graph import Graph
+from ontolink.index import nearest_both_ways
+
+_MAX_SIBLINGS = 50
+
+
+class Anchored:
+    """Two graphs, seen through their anchors. An entity's row in a view lists the anchors that it leads to."""
+
+    def __init__(self, source: Graph, target: Graph, anchors: tuple[Ints, Ints]) -> None:
+        self._graphs = source, target
+        self._anchors = anchors
+        degrees = [np.diff(graph.neighbours.indptr)[rows] for graph, rows in zip(self._graphs, anchors, strict=True)]
+        # Sharing a hub says little.
+        self._weights = (1 / np.log(2 + np.maximum(*degrees))).astype(np.float32)
+
+    def _view(self, left_edges: Matrix, right_edges: Matrix) -> tuple[Matrix, Matrix]:
+        return left_edges[:, self._anchors[0]], right_edges[:, self._anchors[1]]
+
+    @cached_property
+    def _neighbourhoods(self) -> list[Matrix]:
+        """Rows whose dot product is a cosine, damped so that one shared neighbour is not yet a perfect score."""
+        views = []
+        for view in self._view(*(graph.neighbours for graph in self._graphs)):
+            weighted = with_values(view, self._weights[view.indices])
+            views.append(scale_rows(with_values(view, np.sqrt(weighted.data)), (row_sums(weighted) + 0.5) ** -0.5))
+        return views
+
+    def support(self, sources: Ints, targets: Ints) -> Floats:
+        """Return how far each pair's anchored neighbours agree, from 0 to 1."""
+        return row_dots(self._neighbourhoods[0], sources, self._neighbourhoods[1], targets)
+
+    def propose(self, sources: Ints, targets: Ints, k: int) -> tuple[Ints, Ints, Floats]:
+        """Return the k best supported partners of each of these sources among these targets, and the reverse."""
+        return nearest_both_ways(self._neighbourhoods[0], sources, self._neighbourhoods[1], targets, k)
+
+    def evidence(self, sources: Ints, targets: Ints) -> dict[str, Floats]:
+        """For each sort of edge, return the agreement of the anchored entities that it leads to, and their clash."""
+        columns = {"structure.support": self.support(sources, targets)}
+        edges = [_edges_by_name(graph) for graph in self._graphs]
+        for name in edges[0]:
+            left, right = self._view(edges[0][name], edges[1][name])
+            shared = row_dots(left, sources, right, targets)
+            left_counts, right_counts = row_sums(left)[sources], row_sums(right)[targets]
+            columns[name] = shared / np.sqrt((left_counts + 0.5) * (right_counts + 0.5))
+            columns[f"{name}_clash"] = np.log1p(np.minimum(np.minimum(left_counts, right_counts) - shared, 10))
+            if name == "structure.relations":
+                columns["structure.shared_relations"] = np.log1p(shared)
+        return columns
+
+
+def _edges_by_name(graph: Graph) -> dict[str, Matrix]:
+    parents, children = graph.hierarchy, graph.hierarchy.T.tocsr()
+
+    def with_parents(edges: Matrix) -> Matrix:
+        return binary((edges + edges @ parents).tocsr())
+
+    return {
+        "structure.parents": parents,
+        "structure.ancestors": with_parents(with_parents(parents)),
+        "structure.children": children,
+        "structure.siblings": binary(parents @ scale_rows(children, row_sums(children) <= _MAX_SIBLINGS)),
+        "structure.relations": binary((graph.relations + graph.relations.T).tocsr()),
+        "structure.properties": binary((graph.domains + graph.ranges).T.tocsr()),
+        "ends.domains": with_parents(graph.domains),
+        "ends.ranges": with_parents(graph.ranges),
+        "types.types": with_parents(graph.typing),
+        "instances.instances": graph.typing.T.tocsr(),
+    }

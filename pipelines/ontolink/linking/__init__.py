@@ -1,0 +1,1 @@
+"""Linking mentions in text to a knowledge base."""

@@ -1,0 +1,34 @@
+"""Linking documents from end to end."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ontolink.private_server import connect, model_location
+
+if TYPE_CHECKING:
+    from ontolink.client import Models
+    from ontolink.documents import Document
+    from ontolink.files import Location
+    from ontolink.formats.documents import DocumentSource
+    from ontolink.formats.graphs import GraphSource
+
+
+def link(
+    documents: "DocumentSource",
+    kb: "GraphSource",
+    *,
+    known: "DocumentSource | None" = None,
+    runners_up: int = 0,
+    model: "Location | None" = None,
+    server: "str | Models | None" = None,
+) -> Iterator["Document"]:
+    """Yield the documents with an `entity` and a `confidence` on each mention, as they are read.
+
+    `documents` and `known` are files, or iterables of `Document` objects or dictionaries. `known` are annotated
+    documents, whose aliases and counts are used without training. For many calls, keep a `TextLinker`.
+    """
+    folder = model_location(model)
+    with connect(server, [f"linking={folder or ''}"]) as models:
+        from ontolink.linking.text_linker import TextLinker  # Imported once the server is starting.
+
+        yield from TextLinker(kb, models, known=known, model=folder).link(documents, runners_up=runners_up)

@@ -1,0 +1,102 @@
+"""Links a stream of documents to one knowledge base."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from msgspec import UNSET
+from msgspec.structs import replace
+
+from ontolink.client import Models
+from ontolink.documents import Document, Mention, RankedEntity
+from ontolink.errors import InputError
+from ontolink.formats.documents import DocumentSource, read_documents
+from ontolink.formats.graphs import GraphSource, read_graph
+from ontolink.linking.candidates import CandidateFinder, Query
+from ontolink.linking.knowledge_base import KnowledgeBase
+from ontolink.linking.known import KnownLinks
+from ontolink.linking.problems import build_problem
+from ontolink.linking.spotting import Spotter
+from ontolink.protocol import ScoreRequest, Verdicts
+
+logger = logging.getLogger(__name__)
+
+_BATCH_MENTIONS = 500
+_BATCH_CHARACTERS = 1_000_000
+
+
+class TextLinker:
+    """Holds a knowledge base's indexes, so that any number of calls can share them."""
+
+    def __init__(
+        self, kb: GraphSource, server: Models, *, known: DocumentSource | None = None, model: str | None = None
+    ) -> None:
+        self.kb = KnowledgeBase(read_graph(kb))
+        self._known = KnownLinks(self.kb, () if known is None else read_documents(known))
+        if known is not None and not self._known.entity_counts:
+            raise InputError(f"no mention of the known documents has a gold id that is in {self.kb.graph.name}")
+        if self._known.unknown_ids:
+            logger.info("Skipped %s known mentions whose gold is not in the knowledge base", self._known.unknown_ids)
+        self._finder = CandidateFinder(self.kb, self._known)
+        self._server = server
+        self._model = model
+
+    @cached_property
+    def _spotter(self) -> Spotter:
+        return Spotter(self.kb, self._known)
+
+    def link(self, documents: DocumentSource, *, runners_up: int = 0) -> Iterator[Document]:
+        """Yield copies of the documents, in order, with `entity` and `confidence` on every mention.
+
+        With `runners_up`, each mention also gets a `ranking` of its best candidates, with each part's score.
+        """
+        marked = (
+            document if document.mentions else replace(document, mentions=self._spotter.mentions(document.text))
+            for document in read_documents(documents)
+        )
+        for batch in _batches(marked):
+            queries = self._finder.queries(batch)
+            problem = build_problem(self.kb, ((*pair, self._known) for pair in zip(batch, queries, strict=True)))
+            verdicts = Verdicts([], {}, 0, 0)
+            if problem.candidates.mentions:
+                verdicts = self._server.score(ScoreRequest(problem, "linking", self._model, explain=runners_up > 0))
+            first = 0
+            for document, listed in zip(batch, queries, strict=True):
+                mentions = []
+                for query in listed:
+                    mentions.append(self._decide(query, verdicts, first, runners_up))
+                    first += len(query.candidates)
+                yield replace(document, mentions=mentions)
+
+    def _decide(self, query: Query, verdicts: Verdicts, first: int, runners_up: int) -> Mention:
+        entities = self.kb.graph.entities
+        places = sorted(range(first, first + len(query.candidates)), key=lambda place: -verdicts.confidences[place])
+        ranking = [
+            RankedEntity(
+                (entity := entities[query.candidates[place - first].row]).iri,
+                entity.label,
+                verdicts.confidences[place],
+                {name: score for name, scores in verdicts.parts.items() if (score := scores[place]) is not None},
+            )
+            for place in places[: 1 + runners_up]
+        ]
+        mention = replace(query.mention, ranking=ranking if runners_up else UNSET)
+        none = round(max(1 - sum(verdicts.confidences[place] for place in places), 0.0), 5)
+        # "None" has to be likelier than all candidates together, not merely than each of several close rivals.
+        if none > 0.5:
+            return replace(mention, entity=None, entity_label=UNSET, confidence=float(none))
+        return replace(mention, entity=ranking[0].id, entity_label=ranking[0].label, confidence=ranking[0].confidence)
+
+
+def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    batch: list[Document] = []
+    mentions = characters = 0
+    for document in documents:
+        batch.append(document)
+        mentions += len(document.mentions or ()) or 1
+        characters += len(document.text)
+        if mentions >= _BATCH_MENTIONS or characters >= _BATCH_CHARACTERS:
+            yield batch
+            batch, mentions, characters = [], 0, 0
+    if batch:
+        yield batch

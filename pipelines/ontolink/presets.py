@@ -1,0 +1,49 @@
+"""The ready-made matching pipelines."""
+
+from ontolink import stages
+from ontolink.alignment import Alignment
+from ontolink.client import Models
+from ontolink.settings import THRESHOLDS, Preset
+from ontolink.stages.base import StageFunction
+
+
+def candidate_stages(
+    preset: Preset,
+    server: Models,
+    *,
+    model: str | None = None,
+    multilingual: bool = False,
+    known: Alignment | None = None,
+    many: bool = False,
+) -> list[StageFunction]:
+    """Return the stages that propose candidates and set the certain pairs aside. Training runs the same ones."""
+    knowledge = [stages.KnownPairs(known, keep_rivals=many)] if known else []
+    recall = stages.WordOverlapMatcher() if preset == "fine-tom" else stages.RecallMatcher()
+    listed: list[StageFunction] = [recall, *knowledge, stages.ConfidenceSplitter(keep_rivals=many)]
+    if preset == "default":
+        # Across languages, a first walk over the neighbours settles many entities before the encoder is paid for.
+        first_walk = [stages.NeighbourMatcher()] if multilingual else []
+        meaning = stages.MeaningMatcher(server, model, multilingual=multilingual)
+        listed += [stages.ContentMatcher(), *first_walk, meaning, stages.NeighbourMatcher(), *knowledge]
+    return listed
+
+
+def scorer(preset: Preset, server: Models, model: str | None, multilingual: bool) -> stages.Stage:
+    """Return the stage that asks a preset's model."""
+    if preset == "default":
+        return stages.LinkerScorer(server, model, multilingual=multilingual)
+    return (stages.ClassifierScorer if preset == "fine-tom" else stages.EncoderScorer)(server, model)
+
+
+def selection_stages(
+    preset: Preset, *, threshold: float | None = None, known: Alignment | None = None, many: bool = False
+) -> list[StageFunction]:
+    """Return the stages that turn scored candidates into the result."""
+    return [
+        stages.ConfidenceFilter(THRESHOLDS[preset] if threshold is None else threshold),
+        stages.CertainMerger(),
+        *([stages.ConflictFilter()] if preset == "default" else []),
+        *([] if many else [stages.MaxWeightExtractor()]),
+        # The extractor would choose between two accepted pairs of one entity.
+        *([stages.KnownPairs(known, keep_rivals=many)] if known else []),
+    ]

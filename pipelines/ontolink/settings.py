@@ -1,0 +1,83 @@
+"""The settings of a model and its training. A model folder records them."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+Preset = Literal["default", "fine-tom", "tom"]
+THRESHOLDS: dict[Preset, float] = {"default": 0.4, "fine-tom": 0.8, "tom": 0.9}
+
+Count = Annotated[int, Meta(ge=1, le=10**7)]
+Amount = Annotated[int, Meta(ge=0, lt=2**31)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class LinkerSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    """The defaults are those of the shipped linking checkpoint. docs/training.md explains each."""
+
+    encoder: str = DEFAULT_ENCODER
+    adapter_rank: Annotated[int, Meta(ge=0, le=256)] = 8
+    first_layer: bool = True
+    cross_attention: bool = True
+    global_model: bool = True
+    width: Annotated[int, Meta(ge=1, le=4096)] = 128
+    description_characters: Count = 150
+    evidence: tuple[str, ...] = ()
+    without_evidence: tuple[str, ...] = ()
+    min_doubt: Share = 0.03
+    min_probability: Share = 0.004
+
+    seed: Amount = 0
+    simcse_texts: Amount = 2048
+    train_encoder: bool = False
+    encoder_rate: Share = 5e-5
+    head_rate: Share = 2e-3
+    cross_entropy: bool = True
+    batch_mentions: Count = 48
+    steps: Count = 250
+    epochs: Count = 4
+    patience: Count = 2
+
+
+SCHEDULE = ("seed", "head_rate", "batch_mentions", "steps", "epochs", "patience")
+"""The settings that can change when a model is fine-tuned. A change to any other starts from the public encoder."""
+
+PAPER_LINKER = LinkerSettings(
+    encoder="google-bert/bert-base-uncased",
+    adapter_rank=0,
+    width=768,
+    description_characters=500,
+    evidence=("prior.prior", "prior.log", "context.description_near"),
+    min_doubt=0.0,
+    min_probability=0.0,
+    train_encoder=True,
+    encoder_rate=1e-5,
+    cross_entropy=False,
+    batch_mentions=4,
+)
+"""The configuration of Luo et al. Only the pruning of candidates looks at cheap evidence."""
+
+MATCHER = LinkerSettings(
+    width=64, min_doubt=0.05, min_probability=0.02, simcse_texts=0, head_rate=1e-3, steps=250, epochs=4
+)
+"""The settings of the shipped matching checkpoints."""
+
+LINKER_TUNING = LinkerSettings(head_rate=5e-4, steps=50, epochs=8)
+MATCHER_TUNING = LinkerSettings(head_rate=3e-4, steps=50, epochs=2)
+"""The schedules for fine-tuning a trained model: gentle, so that a few examples do not undo what it knows."""
+
+
+class ClassifierSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    """The defaults are those of the shipped classifier. docs/training.md explains each."""
+
+    encoder: str = "albert/albert-base-v2"
+    adapter_rank: Annotated[int, Meta(ge=0, le=256)] = 8
+    seed: Amount = 0
+    rate: Share = 4e-4
+    batch_pairs: Count = 16
+    epochs: Count = 3
+    max_steps: Count = 300
+    positive_weight: Share = 0.5

@@ -1,0 +1,1 @@
+"""The training pipelines: they prepare examples, and the server trains on them."""

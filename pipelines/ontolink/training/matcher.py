@@ -1,0 +1,130 @@
+"""Trains the linker to score candidate pairs."""
+
+import logging
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from ontolink import presets, stages
+from ontolink.alignment import EQUIVALENT, INCOMPATIBLE
+from ontolink.client import Models
+from ontolink.evidence.directions import direction
+from ontolink.evidence.problem import matching_problem
+from ontolink.files import Location
+from ontolink.languages import needs_multilingual
+from ontolink.private_server import connect, model_location
+from ontolink.problem import Examples
+from ontolink.progress import progress_bar
+from ontolink.protocol import TrainLinkerRequest, shipped_checkpoint
+from ontolink.settings import DEFAULT_ENCODER, MATCHER, MATCHER_TUNING, MULTILINGUAL_ENCODER, LinkerSettings
+from ontolink.training import variants
+from ontolink.training.following import follow, output_folder, starting_point
+from ontolink.training.tasks import SampledTask, Task, Training, check_enough, report, sample_tasks
+
+logger = logging.getLogger(__name__)
+
+_EXCERPTS_PER_GRAPH = 8
+# Labels tell the encoder's part little unless it reads a fair number of them, so training reads more than a run does.
+_TRAINING_TOKEN_BUDGET = 25_000
+
+
+def train_matcher(
+    tasks: Task | Sequence[Task],
+    output: Location,
+    *,
+    fraction: float = 0.2,
+    settings: LinkerSettings | None = None,
+    start: Location | None = "shipped",
+    multilingual: bool | None = None,
+    always_match: bool = False,
+    server: str | Models | None = None,
+) -> Training:
+    """Fine-tune the linker on a sample of each reference, then score it on the rest.
+
+    `start` is a model folder, "shipped", or None for the public encoder with new heads. Unless `multilingual` says
+    so, the multilingual encoder is used if every task needs it.
+    """
+    folder, settings = output_folder(output), settings or (MATCHER_TUNING if start else MATCHER)
+    sampled = sample_tasks(tasks, fraction, settings.seed)
+    if multilingual is None:
+        multilingual = all(needs_multilingual(task.source, task.target) for task in sampled)
+    is_default = settings.encoder == DEFAULT_ENCODER
+    settings = replace(
+        settings, encoder=MULTILINGUAL_ENCODER if multilingual and is_default else model_location(settings.encoder)
+    )
+    begin = starting_point(start, shipped_checkpoint("matching", multilingual))
+    with connect(server) as models:
+        encoder = begin if begin and start != "shipped" else settings.encoder
+        examples = training_examples(
+            sampled, models, encoder, multilingual, from_scratch=begin is None, seed=settings.seed
+        )
+        labels = Counter(
+            label for entry in examples if entry.name in {task.name for task in sampled} for label in entry.labels
+        )
+        check_enough(sampled, labels[1], labels[0])
+        logger.info(
+            "Training on %s matches that are not certain, and %s non-matches", f"{labels[1]:,}", f"{labels[0]:,}"
+        )
+        directions = {name: direction(name) for name in examples[0].problem.candidates.feature_names}
+        follow(
+            models.train_linker(TrainLinkerRequest("matching", examples, [], str(folder), settings, begin, directions))
+        )
+        return report(sampled, "default", folder, models, always_match)
+
+
+def training_examples(
+    tasks: Sequence[SampledTask], server: Models, encoder: str, multilingual: bool, from_scratch: bool, seed: int
+) -> list[Examples]:
+    """Label the candidates of each task and its variants. Tracks weigh about the same, whatever their size."""
+    found: list[tuple[str, Examples]] = []
+    with progress_bar("Preparing examples", None, " tasks") as bar:
+        for task in _with_variants(tasks, multilingual, from_scratch, random.Random(seed)):
+            if examples := _examples(task, server, encoder, multilingual):
+                found.append((task.track, examples))
+            bar.update()
+    tasks_of, positives_of = Counter(track for track, _ in found), Counter[str]()
+    for track, examples in found:
+        positives_of[track] += examples.labels.count(1)
+    # A track with a handful of doubtful matches would be learnt by heart if it weighed as much as the others.
+    return [
+        replace(examples, weight=min(positives_of[track] + 1, 400) ** 0.5 / tasks_of[track])
+        for track, examples in found
+    ]
+
+
+def _with_variants(
+    tasks: Sequence[SampledTask], multilingual: bool, from_scratch: bool, chance: random.Random
+) -> Iterator[SampledTask]:
+    seen = set()
+    for task in tasks:
+        # The multilingual encoder is slow, and a large task in one language teaches it little.
+        is_large = len(task.source) + len(task.target) > 3000
+        if not (multilingual and from_scratch and is_large) or needs_multilingual(task.source, task.target):
+            yield task
+            yield variants.thinned(task, chance)
+        for graph in (task.source, task.target) if from_scratch else ():
+            if (graph.iri, len(graph)) not in seen:
+                seen.add((graph.iri, len(graph)))
+                yield from (variants.translations if multilingual else variants.paraphrases)(
+                    graph, _EXCERPTS_PER_GRAPH, chance
+                )
+
+
+def _examples(task: SampledTask, server: Models, encoder: str, multilingual: bool) -> Examples | None:
+    graphs = task.source, task.target
+    candidates = stages.Pipeline(presets.candidate_stages("default", server, model=encoder, multilingual=multilingual))(
+        *graphs
+    )
+    relations = stages.NegativeSampler(task.sample, task.reference, task.is_fully_labelled)(
+        *graphs, candidates
+    ).relations
+    if not np.isin(relations, [EQUIVALENT, INCOMPATIBLE]).any():
+        return None
+    problem, positions = matching_problem(*graphs, candidates)
+    problem.token_budget = _TRAINING_TOKEN_BUDGET
+    labels = np.full(len(problem.candidates.mentions), -1)
+    labels[positions] = np.select([relations == EQUIVALENT, relations == INCOMPATIBLE], [1, 0], -1)
+    return Examples(task.name, problem, labels.tolist())

@@ -1,0 +1,57 @@
+"""Runs the networks in torch, behind the same interface as their ONNX exports."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+from numpy.typing import NDArray
+from torch import nn
+
+from ontolink_server.networks.classifier import ClassifierNetwork
+from ontolink_server.networks.encoder import Encoder
+from ontolink_server.networks.linker import LinkerNetwork
+from ontolink_server.runtime.classifier import Classifier
+from ontolink_server.runtime.encoder import CACHE_BYTES, TextEncoder
+from ontolink_server.runtime.linker import Linker
+from ontolink_server.runtime.sessions import Network
+
+
+def torch_network(module: nn.Module, half_on_gpu: bool = False) -> Network:
+    """Wrap a module that returns a tuple of tensors."""
+
+    def run(*arrays: NDArray[Any]) -> list[NDArray[Any]]:
+        device = next(module.parameters()).device
+        with torch.no_grad(), torch.autocast(device.type, enabled=half_on_gpu and device.type == "cuda"):
+            outputs = module(*(torch.tensor(array, device=device) for array in arrays))
+        return [output.float().cpu().numpy() for output in outputs]
+
+    return run
+
+
+def _text_encoder(encoder: Encoder, cache_bytes: int = CACHE_BYTES) -> TextEncoder:
+    # Token states are kept in half precision anyway. The heads, which sum many small messages, stay in single.
+    return TextEncoder(encoder.tokenizer, torch_network(encoder, half_on_gpu=True), cache_bytes)
+
+
+def torch_linker(network: LinkerNetwork, cache_bytes: int = CACHE_BYTES) -> Linker:
+    """Make a linker that runs on these torch modules."""
+    heads = map(torch_network, (network.evidence, network.interaction, network.collective))
+    return Linker(network.config, _text_encoder(network.encoder, cache_bytes), *heads)
+
+
+class TorchLoader:
+    """Loads models onto one device."""
+
+    def __init__(self, device: str) -> None:
+        self._device = device
+
+    def encoder(self, model: str) -> TextEncoder:
+        return _text_encoder(Encoder(model).to(self._device).eval())
+
+    def linker(self, folder: Path, shared_encoder: Callable[[str], TextEncoder]) -> Linker:
+        return torch_linker(LinkerNetwork.load(folder).to(self._device))
+
+    def classifier(self, model: str) -> Classifier:
+        network = ClassifierNetwork.load(model).to(self._device)
+        return Classifier(network.tokenizer, torch_network(network))

@@ -1,0 +1,103 @@
+"""The linker's first pass: it prunes the candidates, and decides which mentions deserve more work."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ontolink.arrays import Bools, Floats, Ints, group_max, ranks_within, sigmoid
+from ontolink.text import estimate_tokens
+from ontolink_server.model_folder import LinkerConfig
+from ontolink_server.runtime.problem_arrays import ProblemArrays
+from ontolink_server.runtime.sessions import Network
+
+Singles: TypeAlias = NDArray[np.float32]
+
+CONSIDERED = 30
+BY_PRIOR = 4
+BY_CONTEXT = 3
+SLOTS = BY_PRIOR + BY_CONTEXT
+EVIDENCE_WIDTH = 32
+ABSENT = -1e4
+"""The score of an empty slot."""
+
+_DECIDED = 12.0
+_CANDIDATES_AT_ONCE = 50_000
+
+
+def probabilities(logits: Floats, mentions: Ints, exclusive: bool) -> Floats:
+    """Turn scores against "none" into probabilities. Exclusive candidates of one mention compete."""
+    if not exclusive:
+        return sigmoid(logits)
+    odds = np.exp(logits.astype(np.float64).clip(-60, 60))
+    return np.asarray(odds / (1 + np.bincount(mentions, odds)[mentions]))
+
+
+def considered(problem: ProblemArrays) -> Bools:
+    """Mark each mention's 30 best candidates by prior."""
+    return ranks_within(problem.mentions, problem.priors) < CONSIDERED
+
+
+class Shortlist:
+    """Up to seven candidates per mention: the best four by prior, and the best three of the rest in context."""
+
+    def __init__(self, problem: ProblemArrays, config: LinkerConfig, evidence: Network) -> None:
+        self.problem = problem
+        self.config = config
+        self._evidence = evidence
+        settings, mentions, size = config.settings, problem.mentions, problem.mention_count
+        parts = np.array_split(problem.features, 1 + len(mentions) // _CANDIDATES_AT_ONCE)
+        self.logits: Singles = np.concatenate([evidence(part)[0] for part in parts])
+        if config.exclusive:
+            self.logits[~considered(problem)] = ABSENT
+        self.logits[problem.decided[mentions]] = _DECIDED
+        self.probabilities = likely = probabilities(self.logits, mentions, config.exclusive)
+
+        by_prior = ranks_within(mentions, problem.priors) < BY_PRIOR
+        by_context = ranks_within(mentions, np.where(by_prior, 2 * ABSENT, self.logits)) < BY_CONTEXT
+        kept = np.flatnonzero((by_prior | by_context) & (likely >= settings.min_probability) & (self.logits > ABSENT))
+        self.slots: Ints = np.full((size, SLOTS), -1)
+        """Each mention's candidates, best first; -1 for an empty slot."""
+        self.slots[mentions[kept], ranks_within(mentions[kept], self.logits[kept])] = kept
+
+        if config.exclusive:
+            self.doubt = 1 - np.maximum(group_max(mentions, likely, size), 1 - np.bincount(mentions, likely, size))
+        else:
+            self.doubt = group_max(mentions, np.minimum(likely, 1 - likely), size)
+        self.has_slots: Bools = self.slots[:, 0] >= 0
+        self.is_open: Bools = (self.doubt >= settings.min_doubt) & self.has_slots & ~problem.decided
+        """The mentions that the second pass scores."""
+        self.is_encoded = self._within_budget()
+
+    def evidence_summary(self, candidates: Ints) -> Singles:
+        """Return the first pass's hidden units for these candidates."""
+        return self._evidence(self.problem.features[candidates])[1]
+
+    def description(self, candidate: int) -> str:
+        """Return the part of a candidate's description that the encoder reads."""
+        problem = self.problem
+        text: str = problem.texts[problem.descriptions[problem.entities[candidate]]]
+        return text[: self.config.settings.description_characters]
+
+    def _within_budget(self) -> Bools:
+        """Choose the closest calls whose texts fit the budget, estimating tokens from characters."""
+        problem, spare = self.problem, self.problem.token_budget
+        if spare is None:
+            return self.is_open
+        chosen = np.zeros_like(self.is_open)
+        paid: set[str] = set()
+        mentions = np.flatnonzero(self.is_open)
+        for mention in mentions[np.argsort(-self.doubt[mentions], kind="stable")].tolist():
+            candidates = self.slots[mention][self.slots[mention] >= 0]
+            positions = (
+                problem.contexts[mention],
+                *problem.mention_names[candidates],
+                *problem.entity_names[candidates],
+            )
+            texts = {*(problem.texts[position] for position in positions), *map(self.description, candidates)} - paid
+            spare -= sum(map(estimate_tokens, texts))
+            if spare < 0:
+                break
+            paid |= texts
+            chosen[mention] = True
+        return chosen

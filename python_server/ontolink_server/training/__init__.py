@@ -1,0 +1,1 @@
+"""Trains the linker and the classifier, in torch."""
