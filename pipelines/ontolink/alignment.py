@@ -1,6 +1,6 @@
 """Correspondences between the entities of two graphs."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -10,12 +10,18 @@ from numpy.typing import ArrayLike
 
 from ontolink.arrays import Bools, Floats, Ints, number_distinct
 from ontolink.errors import InputError
+from ontolink.graph import Entity
 
 EQUIVALENT = "="
 INCOMPATIBLE = "%"
 UNKNOWN = "?"
 NO_PARTNER = ("", "null")
 """An incompatibility with one of these in place of an entity says that the other has no partner at all."""
+RELATIONS = {
+    symbol.lower(): symbol
+    for symbol in ("=", "%", "<", ">", "InstanceOf", "HasInstance", "~>", "PartOf", "HasA", "Related", "Close")
+}
+"""The relations of the Alignment format, by their lower-case form."""
 
 _INVERSES = {"<": ">", "InstanceOf": "HasInstance", "PartOf": "HasA"}
 _INVERSES |= {inverse: relation for relation, inverse in _INVERSES.items()}
@@ -33,6 +39,11 @@ class Correspondence:
     """The score that each stage gave."""
     extensions: Mapping[str, str] = field(default_factory=dict, compare=False)
     """Other tools' annotations, by IRI. They pass through unchanged."""
+
+    @property
+    def bounded_confidence(self) -> float:
+        """The confidence as files carry it: from 0 to 1, with six decimals."""
+        return round(min(max(float(self.confidence), 0.0), 1.0), 6)
 
 
 class StageCount(NamedTuple):
@@ -72,6 +83,9 @@ class Alignment:
         self.stage_counts: tuple[StageCount, ...] = ()
         """How a pipeline arrived at this alignment."""
         self.extensions: Mapping[str, str] = {}
+        self.source_entities: Mapping[str, Entity] = {}
+        """What is known of the entities, for the formats that carry labels or depend on kinds."""
+        self.target_entities: Mapping[str, Entity] = {}
 
     @classmethod
     def from_columns(cls, sources: np.ndarray, targets: np.ndarray, confidences: ArrayLike) -> "Alignment":
@@ -98,6 +112,17 @@ class Alignment:
                 self.sources[row], self.targets[row], confidence, self.relations[row], evidence, extensions
             )
 
+    def described_by(self, sources: Mapping[str, Entity], targets: Mapping[str, Entity]) -> "Alignment":
+        """Attach the entities, by IRI."""
+        result = copy(self)
+        result.source_entities, result.target_entities = sources, targets
+        return result
+
+    def labels(self, cell: Correspondence) -> tuple[str, str]:
+        """Return the labels of a pair's entities; empty where they are not known."""
+        left, right = self.source_entities.get(cell.source), self.target_entities.get(cell.target)
+        return left.label if left else "", right.label if right else ""
+
     def pairs(self, relation: str = EQUIVALENT) -> set[tuple[str, str]]:
         """Return the (source, target) pairs that stand in one relation."""
         wanted = self.relations == relation
@@ -106,6 +131,16 @@ class Alignment:
     def among(self, pairs: set[tuple[str, str]]) -> Bools:
         """Mark the rows whose entities are one of `pairs`."""
         return np.fromiter((pair in pairs for pair in zip(self.sources, self.targets, strict=True)), bool, len(self))
+
+    def is_between(self, source: Container[str], target: Container[str]) -> Bools:
+        """Mark the rows whose two entities are in these graphs."""
+        pairs = zip(self.sources, self.targets, strict=True)
+        return np.fromiter((left in source and right in target for left, right in pairs), bool, len(self))
+
+    def between(self, source: Container[str], target: Container[str]) -> "Alignment":
+        """Keep the rows about these graphs' entities, including those that give one of them no partner."""
+        is_refusal = self.is_between(source, NO_PARTNER) | self.is_between(NO_PARTNER, target)
+        return self.select(self.is_between(source, target) | (is_refusal & (self.relations == INCOMPATIBLE)))
 
     def select(self, rows: Bools | Ints) -> "Alignment":
         """Keep the marked or listed rows."""

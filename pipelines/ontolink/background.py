@@ -20,7 +20,7 @@ def with_background(graph: Graph, background: Graph) -> Graph:
         _enriched(entity, background.entities[min(rows)]) if len(rows := counterparts.get(row, set())) == 1 else entity
         for row, entity in enumerate(graph)
     )
-    return Graph(entities, name=graph.name, iri=graph.iri, disjoint_groups=graph.disjoint_groups, skipped=graph.skipped)
+    return graph.with_entities(entities)
 
 
 def _enriched(entity: Entity, counterpart: Entity) -> Entity:

@@ -1,5 +1,6 @@
 """Opening inputs and writing outputs, with errors that name the file."""
 
+import codecs
 import gzip
 import io
 import os
@@ -76,6 +77,11 @@ def open_input(path: Path) -> Iterator[io.BufferedReader]:
         raise InputError(f"{path}: {error.strerror or one_line(error)}") from error
 
 
+def peek_start(stream: io.BufferedReader) -> bytes:
+    """Return the beginning of the content, by which formats are told apart, without consuming it."""
+    return stream.peek().removeprefix(codecs.BOM_UTF8).lstrip()
+
+
 def as_text(stream: IO[bytes]) -> TextIO:
     """Decode UTF-8, with or without a byte order mark, leaving line ends as they are."""
     return io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
@@ -126,7 +132,9 @@ def open_output(path: Path | None) -> Iterator[IO[bytes]]:
     try:
         with draft.open("wb") as file:
             if path.suffix.lower() == ".gz":
-                with io.BufferedWriter(gzip.GzipFile(filename="", mode="wb", fileobj=file, mtime=0)) as packed:
+                with io.BufferedWriter(
+                    gzip.GzipFile(filename="", mode="wb", compresslevel=4, fileobj=file, mtime=0)
+                ) as packed:
                     yield packed
             else:
                 yield file

@@ -1,10 +1,11 @@
 """The compact form of an ontology, knowledge graph or knowledge base."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -84,6 +85,15 @@ class Entity:
         return self.names[0].text if self.names else ""
 
 
+@dataclass(frozen=True)
+class Origin:
+    """What a reader noticed, for `inspect`."""
+
+    syntax: str = "made in Python"
+    name_sources: Mapping[str, int] = field(default_factory=dict)
+    left_out: Mapping[str, int] = field(default_factory=dict)
+
+
 class NameTable:
     """Every name of a graph, one row each, grouped by entity with the preferred name first."""
 
@@ -126,11 +136,13 @@ class Graph:
         iri: str = "",
         disjoint_groups: Iterable[tuple[str, ...]] = (),
         skipped: Iterable[str] = (),
+        origin: Origin | None = None,
     ) -> None:
         self.entities = sorted(entities, key=lambda entity: entity.iri)
         self.name = name
         """What messages call this graph: normally its file."""
         self.iri = iri
+        self.origin = origin or Origin()
         self.disjoint_groups = sorted(disjoint_groups)
         """Groups of classes, no two of which share an instance."""
         self.skipped = sorted(skipped)
@@ -155,6 +167,14 @@ class Graph:
             return ints(map(self.row_of.__getitem__, iris))
         except KeyError as error:
             raise InputError(f"{self.name}: it has no entity {error.args[0]}") from None
+
+    def with_entities(self, entities: Iterable[Entity]) -> "Graph":
+        """Return a graph like this one, with other entities."""
+        return Graph(entities, name=self.name, iri=self.iri, disjoint_groups=self.disjoint_groups, skipped=self.skipped)
+
+    def only(self, wanted: Iterable[bool]) -> "Graph":
+        """Return the graph of the marked entities."""
+        return self.with_entities(compress(self.entities, wanted))
 
     def describe(self) -> str:
         """Count the entities by kind, in words."""

@@ -1,13 +1,13 @@
 """Matching two graphs from end to end."""
 
 import logging
-import os
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal, get_args
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, get_args
 
 from ontolink.errors import InputError
 from ontolink.private_server import connect, model_location
-from ontolink.settings import Preset
+from ontolink.settings import MODEL_ROLES, Cardinality, Preset
 
 if TYPE_CHECKING:
     from ontolink.alignment import Alignment
@@ -15,10 +15,10 @@ if TYPE_CHECKING:
     from ontolink.files import Location
     from ontolink.formats.alignments import AlignmentSource
     from ontolink.formats.graphs import GraphSource
+    from ontolink.match_run import MatchRun
+    from ontolink.selection import Selection
 
 logger = logging.getLogger(__name__)
-
-_MODEL_ROLES = {"default": "matching", "fine-tom": "classifier", "tom": "encoder"}
 
 
 def match(
@@ -26,9 +26,11 @@ def match(
     target: "GraphSource",
     *,
     known: "AlignmentSource | None" = None,
+    candidates: "AlignmentSource | None" = None,
     background: "Location | Sequence[GraphSource]" = (),
-    cardinality: Literal["one", "many"] = "one",
+    cardinality: Cardinality = "one",
     threshold: float | None = None,
+    only: "Selection | None" = None,
     preset: Preset = "default",
     model: "Location | None" = None,
     server: "str | Models | None" = None,
@@ -38,38 +40,43 @@ def match(
     The graphs are files, rdflib graphs or `Graph` objects; docs/matching.md explains the options. Without `server`
     (a URL, a `Client` or a `PrivateServer`), a private one runs for the length of the call.
     """
-    for name, value, choices in (("preset", preset, get_args(Preset)), ("cardinality", cardinality, ("one", "many"))):
-        if value not in choices:
-            raise InputError(f"there is no {name} {value!r}; choose from {', '.join(choices)}")
-    folder, many = model_location(model), cardinality == "many"
-    with connect(server, [f"{_MODEL_ROLES[preset]}={folder or ''}"]) as models:
-        # Imported once the server is starting, so that the two overlap.
-        from ontolink import presets
-        from ontolink.background import with_background
-        from ontolink.formats.alignments import read_alignment
-        from ontolink.formats.graphs import read_graph
-        from ontolink.languages import main_language, needs_multilingual
-        from ontolink.stages import Pipeline
-        from ontolink.stages.known_pairs import fitted_to, other_relations
-        from ontolink.summary import log_summary
+    settings: dict[str, Any] = {
+        "known": known,
+        "background": background,
+        "only": only,
+        "preset": preset,
+        "model": model,
+    }
+    with match_run(source, target, cardinality=cardinality, server=server, **settings) as run:
+        return run.match(candidates, threshold)
 
-        left, right = read_graph(source), read_graph(target)
-        decisions = None if known is None else fitted_to(left, right, read_alignment(known))
-        multilingual = preset == "default" and needs_multilingual(left, right)
-        if multilingual and not folder:
-            logger.info(
-                "Using the multilingual encoder: the labels are in %s and %s", main_language(left), main_language(right)
-            )
-        for bridge in map(read_graph, [background] if isinstance(background, str | os.PathLike) else background):
-            left, right = with_background(left, bridge), with_background(right, bridge)
-        alignment = Pipeline(
-            [
-                *presets.candidate_stages(
-                    preset, models, model=folder, multilingual=multilingual, known=decisions, many=many
-                ),
-                presets.scorer(preset, models, folder, multilingual),
-                *presets.selection_stages(preset, threshold=threshold, known=decisions, many=many),
-            ]
-        )(left, right)
-    log_summary(left, right, alignment)
-    return alignment.union(other_relations(decisions)) if decisions else alignment
+
+def rescore(source: "GraphSource", target: "GraphSource", alignment: "AlignmentSource", **settings: Any) -> "Alignment":
+    """Give each equivalence of another tool's alignment ontolink's confidence, adding and dropping nothing.
+
+    It takes the options of `match`, apart from `candidates` and `threshold`.
+    """
+    with match_run(source, target, **settings) as run:
+        return run.rescore(alignment)
+
+
+@contextmanager
+def match_run(
+    source: "GraphSource",
+    target: "GraphSource",
+    *,
+    cardinality: Cardinality = "one",
+    preset: Preset = "default",
+    model: "Location | None" = None,
+    server: "str | Models | None" = None,
+    **inputs: Any,
+) -> Iterator["MatchRun"]:
+    """Check the settings, and read the inputs while the server starts."""
+    for name, value, choices in (("preset", preset, Preset), ("cardinality", cardinality, Cardinality)):
+        if value not in get_args(choices):
+            raise InputError(f"there is no {name} {value!r}; choose from {', '.join(get_args(choices))}")
+    folder = model_location(model)
+    with connect(server, [f"{MODEL_ROLES[preset]}={folder or ''}"]) as models:
+        from ontolink.match_run import MatchRun  # It imports the numeric libraries, which takes a moment too.
+
+        yield MatchRun(source, target, models, preset=preset, model=folder, many=cardinality == "many", **inputs)

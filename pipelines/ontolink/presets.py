@@ -14,18 +14,23 @@ def candidate_stages(
     model: str | None = None,
     multilingual: bool = False,
     known: Alignment | None = None,
+    given: Alignment | None = None,
     many: bool = False,
 ) -> list[StageFunction]:
     """Return the stages that propose candidates and set the certain pairs aside. Training runs the same ones."""
     knowledge = [stages.KnownPairs(known, keep_rivals=many)] if known else []
     recall = stages.WordOverlapMatcher() if preset == "fine-tom" else stages.RecallMatcher()
-    listed: list[StageFunction] = [recall, *knowledge, stages.ConfidenceSplitter(keep_rivals=many)]
-    if preset == "default":
-        # Across languages, a first walk over the neighbours settles many entities before the encoder is paid for.
-        first_walk = [stages.NeighbourMatcher()] if multilingual else []
-        meaning = stages.MeaningMatcher(server, model, multilingual=multilingual)
-        listed += [stages.ContentMatcher(), *first_walk, meaning, stages.NeighbourMatcher(), *knowledge]
-    return listed
+    further = [stages.GivenCandidates(given)] if given else []
+    listed: list[StageFunction] = [recall, *further, *knowledge, stages.ConfidenceSplitter(keep_rivals=many)]
+    return [*listed, *proposal_stages(server, model, multilingual), *knowledge] if preset == "default" else listed
+
+
+def proposal_stages(server: Models, model: str | None, multilingual: bool) -> list[StageFunction]:
+    """Return the stages that find candidates beyond spelling, once the certain pairs are set aside."""
+    # Across languages, a first walk over the neighbours settles many entities before the encoder is paid for.
+    first_walk = [stages.NeighbourMatcher()] if multilingual else []
+    meaning = stages.MeaningMatcher(server, model, multilingual=multilingual)
+    return [stages.ContentMatcher(), *first_walk, meaning, stages.NeighbourMatcher()]
 
 
 def scorer(preset: Preset, server: Models, model: str | None, multilingual: bool) -> stages.Stage:

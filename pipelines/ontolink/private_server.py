@@ -9,29 +9,41 @@ from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import IO, overload
 
+import msgspec
+
 from ontolink.client import Client, Models
 from ontolink.errors import ServerError, one_line
 from ontolink.files import Location, local_path
 from ontolink.protocol import LOG_PREFIX
+from ontolink.settings import ServerSettings
 
 logger = logging.getLogger(__name__)
 
 
-def start_module(module: str, arguments: Iterable[str], *, capture: bool) -> "subprocess.Popen[str]":
+def start_module(
+    module: str, arguments: Iterable[str], *, capture: bool, share_stdin: bool = False
+) -> "subprocess.Popen[str]":
     """Run a module of the server package, holding a pipe to its stdin.
 
-    The module ends when that pipe closes, which the system sees to however this process ends.
+    The module ends when that pipe closes, which the system sees to however this process ends. With
+    `share_stdin`, it ends when this process's own stdin does.
     """
     output = subprocess.PIPE if capture else None
     return subprocess.Popen(
         # -P keeps files in the working folder from standing in for installed modules.
         [sys.executable, "-P", "-X", "utf8", "-m", module, *arguments],
-        stdin=subprocess.PIPE,
+        stdin=None if share_stdin else subprocess.PIPE,
         stdout=output,
         stderr=output,
         encoding="utf-8",
         errors="replace",
     )
+
+
+def start_server(settings: ServerSettings, *, capture: bool, share_stdin: bool = False) -> "subprocess.Popen[str]":
+    """Start the server, as `start_module` describes."""
+    arguments = [msgspec.json.encode(settings).decode()]
+    return start_module("ontolink_server", arguments, capture=capture, share_stdin=share_stdin)
 
 
 class PrivateServer(Client):
@@ -45,8 +57,7 @@ class PrivateServer(Client):
         self._url = ""
         self._url_lock = threading.Lock()
         self._last_words = ""
-        arguments = ["--port=0", "--private", *(f"--preload={model}" for model in preload)]
-        self.process = start_module("ontolink_server", arguments, capture=True)
+        self.process = start_server(ServerSettings(preload=tuple(preload)), capture=True)
         self._log_reader = threading.Thread(target=self._relay_log, args=(self.process.stderr,), daemon=True)
         self._log_reader.start()
 

@@ -1,4 +1,4 @@
-"""The settings of a model and its training. A model folder records them."""
+"""The settings of the models and their training, which a model folder records, and those of a server."""
 
 from typing import Annotated, Literal
 
@@ -8,6 +8,8 @@ DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 Preset = Literal["default", "fine-tom", "tom"]
+Cardinality = Literal["one", "many"]
+MODEL_ROLES: dict[Preset, str] = {"default": "matching", "fine-tom": "classifier", "tom": "encoder"}
 THRESHOLDS: dict[Preset, float] = {"default": 0.4, "fine-tom": 0.8, "tom": 0.9}
 
 Count = Annotated[int, Meta(ge=1, le=10**7)]
@@ -81,3 +83,28 @@ class ClassifierSettings(Struct, frozen=True, forbid_unknown_fields=True):
     epochs: Count = 3
     max_steps: Count = 300
     positive_weight: Share = 0.5
+
+
+class MatchDefaults(Struct, frozen=True):
+    """How a server matches when the request does not say."""
+
+    background: tuple[str, ...] = ()
+    cardinality: Cardinality = "one"
+    threshold: float | None = None
+    preset: Preset = "default"
+    model: str | None = None
+
+
+class ServerSettings(Struct, frozen=True):
+    """The options of `ontolink serve`."""
+
+    host: str = "127.0.0.1"
+    port: int = 0
+    device: str = "auto"
+    allow_urls: bool = False
+    matching: MatchDefaults = MatchDefaults()
+    kb: str | None = None
+    known: str | None = None
+    link_model: str | None = None
+    preload: tuple[str, ...] = ()
+    """The models to load at once, each as "role" or "role=model"."""

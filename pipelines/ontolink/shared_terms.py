@@ -17,9 +17,14 @@ class SharedTerms(NamedTuple):
     own: list[str]
 
 
+def shared_iris(source: Graph, target: Graph) -> list[str]:
+    """List the IRIs and CURIEs of both graphs. A bare id such as 17 means something else in each term list."""
+    return sorted(iri for iri in source.row_of.keys() & target.row_of.keys() if ":" in iri)
+
+
 def shared_terms(source: Graph, target: Graph) -> SharedTerms:
-    """List the IRIs that both graphs use."""
-    shared = sorted(source.row_of.keys() & target.row_of.keys())
+    """Sort the shared IRIs by whose they are."""
+    shared = shared_iris(source, target)
     if not shared or source.iri != target.iri or (home := _home_namespace(source)) != _home_namespace(target):
         return SharedTerms(shared, [])
     return SharedTerms(

@@ -1,13 +1,14 @@
 """Lists of matching tasks, for training and for benchmarks."""
 
-import csv
 from dataclasses import dataclass
 from pathlib import Path
 
 from ontolink.errors import InputError
 from ontolink.files import Location, as_text, local_path, open_input
+from ontolink.formats.tables import read_table
 
 _FILE_COLUMNS = ("source", "target", "reference")
+_COLUMNS = {name: (name,) for name in (*_FILE_COLUMNS, "task", "track", "split", "referenceis")}
 
 
 @dataclass(frozen=True)
@@ -29,20 +30,14 @@ def read_tasks(location: Location) -> list[TaskFiles]:
     The columns task, track, split and reference_is (complete or partial) are optional.
     """
     path = local_path(location)
-    with open_input(path) as stream:
-        rows = [(number, row) for number, row in enumerate(csv.reader(as_text(stream), delimiter="\t"), 1) if any(row)]
-    header = [cell.strip().lower() for cell in rows[0][1]] if rows else []
     tasks = []
-    for number, row in rows[1:]:
-        cells = dict(zip(header, map(str.strip, row), strict=False))
-        if missing := [column for column in _FILE_COLUMNS if not cells.get(column)]:
-            raise InputError(f"{path}, line {number}: no {', '.join(missing)}; columns are separated by tabs")
-        source, target, reference = (path.parent / cells[column] for column in _FILE_COLUMNS)
-        name = cells.get("task") or f"line {number}"
-        is_partial = cells.get("reference_is", "").lower() == "partial"
-        tasks.append(
-            TaskFiles(name, cells.get("track") or name, cells.get("split", ""), source, target, reference, is_partial)
-        )
+    with open_input(path) as stream:
+        for place, cells in read_table(iter(as_text(stream)), str(path), _COLUMNS, _FILE_COLUMNS)[1]:
+            if missing := [column for column in _FILE_COLUMNS if not cells[column]]:
+                raise InputError(f"{place}: the row has no {' and no '.join(missing)}")
+            source, target, reference = (path.parent / cells[column] for column in _FILE_COLUMNS)
+            name, is_partial = cells["task"] or place, cells["referenceis"].lower() == "partial"
+            tasks.append(TaskFiles(name, cells["track"] or name, cells["split"], source, target, reference, is_partial))
     if not tasks:
         raise InputError(f"{path}: it lists no tasks")
     return tasks

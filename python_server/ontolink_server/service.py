@@ -5,13 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
 import numpy as np
 
 from ontolink import __version__
 from ontolink.errors import InputError, ModelError, OntolinkError
-from ontolink.linking.text_linker import TextLinker
 from ontolink.protocol import (
     Embeddings,
     EmbedRequest,
@@ -36,6 +35,9 @@ from ontolink_server.runtime.classifier import Classifier
 from ontolink_server.runtime.encoder import TextEncoder
 from ontolink_server.runtime.exports import fingerprint
 from ontolink_server.runtime.linker import Linker
+
+if TYPE_CHECKING:
+    from ontolink.linking.text_linker import TextLinker
 
 Model = TypeVar("Model")
 

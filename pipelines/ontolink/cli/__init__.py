@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from ontolink import __version__
+from ontolink.cli.curate import convert, inspect, review
 from ontolink.cli.evaluate import evaluate
 from ontolink.cli.link import link
 from ontolink.cli.match import match
@@ -26,7 +27,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[match, link, train, evaluate, serve],
+    commands=[match, link, train, evaluate, inspect, review, convert, serve],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__)

@@ -30,6 +30,7 @@ logger = logging.getLogger(__name__)
     help="Rank N more candidates, with each part's score.",
 )
 @click.option("--model", metavar="DIR", help="A folder written by `ontolink train linker`.")
+@options.selection
 @options.server
 @options.quiet
 def link(documents: str, kb: str, output: str | None, **settings: Any) -> None:
@@ -48,7 +49,8 @@ def link(documents: str, kb: str, output: str | None, **settings: Any) -> None:
     if output:
         check_output(local_path(output), documents, kb, settings["known"])
     counts: Counter[str] = Counter()
-    ontolink.write_documents(_counted(ontolink.link(documents, kb, **settings), counts), output)
+    only = options.take_selection(settings)
+    ontolink.write_documents(_counted(ontolink.link(documents, kb, only=only, **settings), counts), output)
     logger.info("Linked %(linked)s of %(mentions)s mentions in %(documents)s documents", counts)
     if not counts["mentions"]:
         logger.warning("No mentions were marked, and no name of %s occurs in the text.", kb)

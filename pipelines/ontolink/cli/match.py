@@ -13,15 +13,16 @@ logger = logging.getLogger(__name__)
 @click.command()
 @click.argument("source")
 @click.argument("target")
-@click.option("-o", "--output", metavar="FILE", help="Where to write; .rdf is Alignment XML.  [default: stdout]")
-@click.option("--known", metavar="ALIGNMENT", help="Accepted pairs are kept and vote; rejected ones never return.")
+@options.alignment_output
+@options.known_pairs
 @options.matching
+@options.selection
 @options.server
 @options.quiet
 def match(source: str, target: str, output: str | None, **settings: Any) -> None:
     """Find the entities of SOURCE and TARGET that are the same.
 
-    Each is a path or a file: URL of RDF/XML, Turtle, N-Triples, JSON-LD or OBO, gzipped or not.
+    Each is a path or a file: URL of RDF, OWL, OBO, or a term list in CSV or TSV, gzipped or not.
 
     \b
     Example:
@@ -32,6 +33,7 @@ def match(source: str, target: str, output: str | None, **settings: Any) -> None
 
     if output:
         check_alignment_output(output, source, target, settings["known"], *settings["background"])
-    alignment = ontolink.match(source, target, **settings)
+    only = options.take_selection(settings)
+    alignment = ontolink.match(source, target, only=only, **settings)
     ontolink.write_alignment(alignment, output)
     logger.info("Wrote %s correspondences to %s", f"{len(alignment):,}", output or "stdout")

@@ -3,9 +3,12 @@
 import logging
 from collections.abc import Callable
 from functools import reduce
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+
+if TYPE_CHECKING:
+    from ontolink.selection import Selection
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -52,3 +55,38 @@ matching = together(
         "--model", metavar="DIR", help="The preset's model: a folder from `ontolink train`, or a Hugging Face name."
     ),
 )
+known_pairs = click.option(
+    "--known", metavar="ALIGNMENT", help="Accepted pairs are kept and vote; rejected ones never return."
+)
+alignment_output = click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    help="Where to write: .rdf (Alignment XML), .tsv (SSSOM), .ttl, .csv or .json.  [default: stdout]",
+)
+selection = together(
+    click.option(
+        "--kind",
+        "kinds",
+        multiple=True,
+        type=click.Choice(["class", "property", "concept", "instance"]),
+        help="Only entities of this kind.",
+    ),
+    click.option("--prefix", "prefixes", metavar="IRI", multiple=True, help="Only entities whose IRI begins so."),
+    click.option(
+        "--branch",
+        "branches",
+        metavar="TERM",
+        multiple=True,
+        help="Only this term (an IRI, CURIE or label) and what is under it.",
+    ),
+)
+
+
+def take_selection(settings: dict[str, Any]) -> "Selection":
+    """Take the `selection` options out of a command's settings."""
+    from ontolink import Kind, Selection
+
+    chosen = settings.pop("kinds")
+    kinds = tuple(kind for kind in Kind if kind.split()[-1] in chosen)
+    return Selection(kinds, settings.pop("prefixes"), settings.pop("branches"))

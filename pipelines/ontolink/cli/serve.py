@@ -1,21 +1,50 @@
 """`ontolink serve`."""
 
+import signal
+import sys
+from typing import Any
+
 import click
+
+from ontolink.cli import options
 
 
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", default=8080, show_default=True, type=click.IntRange(0, 65535), help="0 picks a free port.")
+@click.option(
+    "--allow-urls", is_flag=True, help="Beyond loopback, let /match open the files and URLs that callers name."
+)
+@options.matching
 @click.option("--kb", metavar="FILE", help="Hold this knowledge base, so that callers of /v1/link send only text.")
 @click.option("--known", metavar="DOCUMENTS", help="Annotated documents for that knowledge base.")
 @click.option("--link-model", metavar="DIR", help="The model folder to link with.")
-def serve(**settings: object) -> None:
-    """Run the model server until it is interrupted.
+@click.option("--until-stdin-closes", is_flag=True, help="Stop with the program that started the server.")
+def serve(until_stdin_closes: bool, **given: Any) -> None:
+    """Run the server until it is interrupted, and print its address.
 
-    It prints its address, and describes its API at /v1/openapi.json.
+    It offers MELT's POST /match, whose defaults are the matching options here, a page for it at /, and the JSON
+    API that /v1/openapi.json describes.
     """
-    from ontolink.private_server import start_module
+    from ontolink.files import local_path, open_input
+    from ontolink.private_server import model_location, start_server
+    from ontolink.settings import MODEL_ROLES, MatchDefaults, ServerSettings
 
-    arguments = [f"--{name.replace('_', '-')}={value}" for name, value in settings.items() if value is not None]
-    with start_module("ontolink_server", arguments, capture=False) as server:
-        raise SystemExit(server.wait())
+    for location in given["background"]:
+        with open_input(local_path(location)):
+            pass
+    given["model"] = model_location(given["model"])
+    defaults = MatchDefaults(**{name: given.pop(name) for name in MatchDefaults.__struct_fields__})
+    preload = (
+        f"linking={given['link_model'] or ''}"
+        if given["kb"]
+        else f"{MODEL_ROLES[defaults.preset]}={defaults.model or ''}"
+    )
+    # As a container's first process, this one would otherwise ignore the signal.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    settings = ServerSettings(matching=defaults, preload=(preload,), **given)
+    with start_server(settings, capture=False, share_stdin=until_stdin_closes) as server:
+        try:
+            sys.exit(server.wait())
+        finally:
+            server.kill()

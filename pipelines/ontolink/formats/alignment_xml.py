@@ -8,7 +8,7 @@ from xml.sax.saxutils import escape
 
 from lxml import etree
 
-from ontolink.alignment import EQUIVALENT, UNKNOWN, Alignment, Correspondence
+from ontolink.alignment import EQUIVALENT, RELATIONS, UNKNOWN, Alignment, Correspondence
 from ontolink.errors import InputError, OutputError
 from ontolink.formats.vocabulary import RDF, XSD
 from ontolink.formats.xml_parsing import parse_in_parts
@@ -18,8 +18,7 @@ ALIGNMENT = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment"
 MELT = "http://melt.dws.uni-mannheim.de/configuration#"
 
 _CONFIDENCE_SUFFIX = "_confidence"
-_SYMBOLS = ("=", "%", "<", ">", "InstanceOf", "HasInstance", "~>", "PartOf", "HasA", "Related", "Close")
-_RELATIONS = {symbol.lower(): symbol for symbol in _SYMBOLS} | {
+_RELATIONS = RELATIONS | {
     f"fr.inrialpes.exmo.align.impl.rel.{java_class}relation": symbol
     for java_class, symbol in {
         "equiv": "=",
@@ -109,7 +108,9 @@ def write_alignment_xml(alignment: Alignment, stream: IO[bytes]) -> None:
 def _escaped(text: str) -> str:
     if _NOT_IN_XML.search(text):
         raise OutputError(f"{text!r} holds a character that XML cannot carry")
-    return escape(text, {'"': "&quot;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"})
+    escaped = escape(text, {'"': "&quot;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"})
+    # MELT decodes a command's stdout in Java's default charset, which only ASCII is sure to survive.
+    return escaped.encode("ascii", "xmlcharrefreplace").decode()
 
 
 def _extension_lines(extensions: Mapping[str, str], indent: str) -> Iterator[str]:
@@ -135,7 +136,7 @@ def _pieces(alignment: Alignment) -> Iterator[str]:
             f'      <entity1 rdf:resource="{_escaped(cell.source)}"/>\n'
             f'      <entity2 rdf:resource="{_escaped(cell.target)}"/>\n'
             f"      <relation>{_escaped(cell.relation)}</relation>\n"
-            f'      <measure rdf:datatype="xsd:float">{round(min(max(cell.confidence, 0.0), 1.0), 6)}</measure>\n'
+            f'      <measure rdf:datatype="xsd:float">{cell.bounded_confidence}</measure>\n'
         )
         for name, score in sorted(cell.evidence.items()):
             yield f"      <{tags[name]}>{round(score, 6)}</{tags[name]}>\n"

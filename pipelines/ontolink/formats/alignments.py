@@ -5,24 +5,36 @@ from typing import IO, TypeAlias
 
 from ontolink.alignment import Alignment
 from ontolink.errors import InputError
-from ontolink.files import Location, check_output, choose_by_suffix, local_path, open_input, open_output
+from ontolink.files import Location, check_output, choose_by_suffix, local_path, open_input, open_output, peek_start
+from ontolink.formats.alignment_json import read_json, write_json
+from ontolink.formats.alignment_tables import read_alignment_table, write_csv, write_sssom
+from ontolink.formats.alignment_turtle import write_turtle
 from ontolink.formats.alignment_xml import read_alignment_xml, write_alignment_xml
+from ontolink.formats.xml_parsing import looks_like_xml
 
 AlignmentSource: TypeAlias = Location | Alignment
 AlignmentWriter: TypeAlias = Callable[[Alignment, IO[bytes]], None]
 
-_WRITERS: dict[str, AlignmentWriter] = dict.fromkeys((".rdf", ".xml", ""), write_alignment_xml)
+_WRITERS: dict[str, AlignmentWriter] = {
+    **dict.fromkeys((".rdf", ".xml", ""), write_alignment_xml),
+    ".tsv": write_sssom,
+    ".ttl": write_turtle,
+    ".csv": write_csv,
+    ".json": write_json,
+}
 
 
 def read_alignment(source: AlignmentSource) -> Alignment:
-    """Read Alignment XML, gzipped or not."""
+    """Read Alignment XML, SSSOM, CSV or JSON, gzipped or not. They are told apart by content."""
     if isinstance(source, Alignment):
         return source
     path = local_path(source)
     with open_input(path) as stream:
-        if not stream.peek().strip():
+        if not (head := peek_start(stream)):
             raise InputError(f"{path}: the file is empty")
-        return read_alignment_xml(stream, str(path))
+        if looks_like_xml(head):
+            return read_alignment_xml(stream, str(path))
+        return (read_json if head.startswith(b"{") else read_alignment_table)(stream, str(path))
 
 
 def check_alignment_output(location: Location, *inputs: Location | None) -> None:

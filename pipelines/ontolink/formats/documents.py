@@ -1,11 +1,10 @@
 """Reads documents as JSON Lines, PubTator or plain text, and writes linked ones as JSON Lines or TSV."""
 
-import codecs
-import csv
 import io
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
@@ -13,9 +12,18 @@ import msgspec
 
 from ontolink.documents import Document, Mention, StoredDocument
 from ontolink.errors import InputError, one_line
-from ontolink.files import Location, as_text, choose_by_suffix, format_suffix, local_path, open_input, open_output
+from ontolink.files import (
+    Location,
+    as_text,
+    choose_by_suffix,
+    format_suffix,
+    local_path,
+    open_input,
+    open_output,
+    peek_start,
+)
 from ontolink.formats.json_lines import decode_lines
-from ontolink.formats.spreadsheets import as_cell
+from ontolink.formats.tables import write_rows
 
 DocumentSource: TypeAlias = Location | Iterable[Document | dict[str, Any]]
 DocumentWriter: TypeAlias = Callable[[Iterable[Document], IO[bytes]], None]
@@ -40,7 +48,7 @@ def holds_documents(location: Location) -> bool:
 
 
 def _head(stream: io.BufferedReader) -> str:
-    return stream.peek().removeprefix(codecs.BOM_UTF8).decode(errors="replace").lstrip()
+    return peek_start(stream).decode(errors="replace")
 
 
 def _convert(items: Iterable[Document | dict[str, Any]]) -> Iterator[Document]:
@@ -113,14 +121,20 @@ def _write_json_lines(documents: Iterable[Document], stream: IO[bytes]) -> None:
 
 
 def _write_tsv(documents: Iterable[Document], stream: IO[bytes]) -> None:
-    writer = csv.writer(codecs.getwriter("utf-8")(stream), delimiter="\t")
-    writer.writerow(["document", "start", "end", "mention", "entity", "label", "confidence"])
-    for number, document in enumerate(documents, 1):
-        for mention in document.mentions or ():
-            identifier = number if document.id is None else document.id
-            texts = (document.surface(mention), mention.entity or "", mention.entity_label or "")
-            cells = [as_cell(str(identifier)), mention.start, mention.end, *(as_cell(str(text)) for text in texts)]
-            writer.writerow([*cells, mention.confidence])
+    rows = (
+        (
+            number if document.id is None else document.id,
+            m.start,
+            m.end,
+            document.surface(m),
+            m.entity or "",
+            m.entity_label or "",
+            m.confidence,
+        )
+        for number, document in enumerate(documents, 1)
+        for m in document.mentions or ()
+    )
+    write_rows(chain([("document", "start", "end", "mention", "entity", "label", "confidence")], rows), stream, "\t")
 
 
 _WRITERS: dict[str, DocumentWriter] = {"": _write_json_lines, ".jsonl": _write_json_lines, ".tsv": _write_tsv}

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from ontolink.formats.statements import Statements, is_blank
 from ontolink.formats.vocabulary import BUILT_IN, DEPRECATED_TYPES, KIND_OF_TYPE, OBSOLETE_PARENTS, OWL, XSD, Role
-from ontolink.graph import Entity, Family, Graph, Kind, Name, Scope
+from ontolink.graph import Entity, Family, Graph, Kind, Name, Origin, Scope
 from ontolink.text import name_from_iri, normalise, split_iri
 
 Sortable = TypeVar("Sortable", str, tuple[str, str])
@@ -29,7 +29,7 @@ _IMPLIED_KINDS = {
 }
 
 
-def build_graph(statements: Statements, name: str, skipped: Iterable[str] = ()) -> Graph:
+def build_graph(statements: Statements, name: str, syntax: str, skipped: Iterable[str] = ()) -> Graph:
     """Turn sorted statements into a graph. The result does not depend on the order of the triples."""
     kinds = _find_entities(statements)
     for parent, children in statements.links[Role.NARROWER].items():
@@ -39,9 +39,17 @@ def build_graph(statements: Statements, name: str, skipped: Iterable[str] = ()) 
         for other in list(others):
             statements.links[Role.INVERSE][other].append(one)
     ontologies = [node for node, types in statements.links[Role.TYPE].items() if OWL + "Ontology" in types]
+    rest = statements.subjects - kinds.keys()
+    deprecated, blank = _deprecated(statements), set(filter(is_blank, rest))
+    left_out = {
+        "deprecated entities": len(deprecated),
+        "blank nodes; what they say is kept with the entities that use them": len(blank),
+        "headers, built-in terms, and nodes that only hold a synonym or definition": len(rest - deprecated - blank),
+    }
     return Graph(
         (_build_entity(statements, iri, kinds) for iri in kinds),
         name=name,
+        origin=Origin(syntax, statements.name_predicates, left_out),
         iri=min((node for node in ontologies if not is_blank(node)), default=""),
         disjoint_groups={
             members

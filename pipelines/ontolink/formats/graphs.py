@@ -11,11 +11,14 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeAlias
 
 from ontolink.errors import InputError
-from ontolink.files import Location, local_path, open_input
+from ontolink.files import Location, as_text, local_path, open_input, peek_start
 from ontolink.formats.graph_builder import build_graph
 from ontolink.formats.json_lines import read_entity_lines
+from ontolink.formats.owl import owl_as_rdf_xml
 from ontolink.formats.rdf import json_ld_triples, rdf_xml_triples, turtle_triples
 from ontolink.formats.statements import Statements
+from ontolink.formats.term_lists import is_term_list, read_term_list
+from ontolink.formats.xml_parsing import looks_like_xml
 from ontolink.graph import Graph
 
 if TYPE_CHECKING:
@@ -26,14 +29,14 @@ GraphSource: TypeAlias = "Location | Graph | rdflib.Graph"
 logger = logging.getLogger(__name__)
 
 _COMMENTS = rb"(?:\s|[#!][^\r\n]*+)*+"
-_XML = re.compile(rb"<[?!]|<[\w.:-]+\s|<[\w-]+>\s*+(?!<[^<>\s]*>\s*[<\"_])")
+_FUNCTIONAL = re.compile(_COMMENTS + rb"(?:Prefix|Ontology)\s*\(")
 _ENTITY_LINES = re.compile(rb'\{(?![^\n]*"@(?:context|graph|id)")(?=[^\n]*"(?:id|label)"\s*:)')
 _JSON = re.compile(rb"\{|\[\s*[{\]]\s*[\"}]|\[\s*\]\s*$")
 _OBO = re.compile(_COMMENTS + rb"(?:(?:format-version|data-version|ontology):\s|\[(?:Term|Typedef)\])")
 _TURTLE = re.compile(_COMMENTS + rb"(?:@prefix|@base|prefix\s|base\s|version\s|@version|[<\[(]|_:|$)", re.IGNORECASE)
 
 
-def read_graph(source: GraphSource) -> Graph:
+def read_graph(source: GraphSource, *, allow_empty: bool = False) -> Graph:
     """Read a file (a path or a `file:` URL, gzipped or not) or an rdflib graph. Nothing is ever fetched."""
     if isinstance(source, Graph):
         return source
@@ -44,11 +47,10 @@ def read_graph(source: GraphSource) -> Graph:
                 graph = _read_stream(stream, str(path), path.absolute().as_uri())
         else:
             triples = io.BytesIO(source.serialize(format="nt", encoding="utf-8"))
-            statements = Statements()
-            statements.add(turtle_triples(triples, "rdflib graph", "urn:rdflib:"))
-            graph = build_graph(statements, "rdflib graph")
+            statements = Statements(turtle_triples(triples, "rdflib graph", "urn:rdflib:"))
+            graph = build_graph(statements, "rdflib graph", "RDF")
     skipped = ", ".join(graph.skipped)
-    if not len(graph):
+    if not len(graph) and not allow_empty:
         cause = f" (not fetched: {skipped})" if skipped else ""
         raise InputError(f"{graph.name}: it has no classes, properties, concepts or instances{cause}")
     if skipped:
@@ -69,23 +71,30 @@ def _without_cycle_collection() -> Iterator[None]:
 
 
 def _read_stream(stream: io.BufferedReader, name: str, base: str) -> Graph:
-    head = stream.peek().removeprefix(codecs.BOM_UTF8).lstrip()
-    if not head:
+    if not (head := peek_start(stream)):
         raise InputError(f"{name}: the file is empty")
-    statements = Statements()
     skipped: set[str] = set()
-    if _XML.match(head) or head.startswith((codecs.BOM_UTF16_LE + b"<", codecs.BOM_UTF16_BE + b"\0<")):
-        statements.add(rdf_xml_triples(stream, name, base))
+    if looks_like_xml(head):
+        syntax, triples = "XML", rdf_xml_triples(stream, name, base)
     elif _ENTITY_LINES.match(head):
         return read_entity_lines(stream, name)
     elif _JSON.match(head):
-        statements.add(json_ld_triples(stream, name, base, skipped))
+        syntax, triples = "JSON-LD", json_ld_triples(stream, name, base, skipped)
     elif _OBO.match(head):
         from ontolink.formats.obo import read_obo  # obonet imports networkx, which is slow to load.
 
         return read_obo(stream, name)
+    elif _FUNCTIONAL.match(head):
+        converted = io.BytesIO(owl_as_rdf_xml(as_text(stream).read(), "ofn", name))
+        syntax, triples = "OWL functional syntax", rdf_xml_triples(converted, name, base)
+    elif is_term_list(head):
+        return read_term_list(stream, name)
     elif _TURTLE.match(head) or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        statements.add(turtle_triples(stream, name, base))
+        syntax, triples = "Turtle or N-Triples", turtle_triples(stream, name, base)
     else:
-        raise InputError(f"{name}: this is not RDF/XML, Turtle, N-Triples, JSON-LD, OBO or JSON Lines")
-    return build_graph(statements, name, skipped)
+        raise InputError(
+            f"{name}: this is not RDF (XML, Turtle, N-Triples, JSON-LD), OWL (XML, functional), OBO or JSON Lines, "
+            "nor CSV or TSV with the headings id and label"
+        )
+    statements = Statements(triples)
+    return build_graph(statements, name, syntax, skipped)

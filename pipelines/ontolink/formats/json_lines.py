@@ -7,7 +7,7 @@ import msgspec
 
 from ontolink.errors import InputError, one_line
 from ontolink.files import as_text
-from ontolink.graph import Entity, Graph, Name, Scope
+from ontolink.graph import Entity, Graph, Name, Origin, Scope
 
 Record = TypeVar("Record")
 
@@ -46,4 +46,4 @@ def read_entity_lines(stream: IO[bytes], name: str) -> Graph:
         )
         if entities.setdefault(entity.iri, entity) != entity:
             raise InputError(f"{place}: an earlier line gives the id {entity.iri!r} to another entity")
-    return Graph(entities.values(), name=name)
+    return Graph(entities.values(), name=name, origin=Origin("JSON Lines"))

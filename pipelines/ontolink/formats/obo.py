@@ -9,7 +9,7 @@ import obonet
 from ontolink.errors import InputError, one_line
 from ontolink.files import as_text
 from ontolink.formats.vocabulary import OBO
-from ontolink.graph import Entity, Graph, Kind, Name, Scope
+from ontolink.graph import Entity, Graph, Kind, Name, Origin, Scope
 
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"\s*(\w*)')
 _ESCAPE = re.compile(r"\\(.)")
@@ -46,6 +46,7 @@ def read_obo(stream: IO[bytes], name: str) -> Graph:
     return Graph(
         entities.values(),
         name=name,
+        origin=Origin("OBO", left_out={"obsolete terms": len(terms) + len(typedefs) + len(instances) - len(entities)}),
         iri=f"{OBO}{ontology}.owl" if ontology and "://" not in ontology else ontology,
         disjoint_groups=(group for group in disjoint_groups if all(iri in entities for iri in group)),
         skipped=header.get("import", ()),

@@ -1,5 +1,6 @@
 """Streams the triples of each RDF syntax."""
 
+import io
 import json
 from collections.abc import Iterator
 from typing import IO, Any
@@ -9,6 +10,7 @@ from pyoxigraph import Quad, RdfFormat, parse
 
 from ontolink.errors import InputError, one_line
 from ontolink.files import as_text
+from ontolink.formats.owl import owl_as_rdf_xml
 from ontolink.formats.vocabulary import OWL, RDF
 from ontolink.formats.xml_parsing import parse_in_parts
 
@@ -22,20 +24,19 @@ def turtle_triples(stream: IO[bytes], name: str, base: str) -> Iterator[Quad]:
 
 
 def rdf_xml_triples(stream: IO[bytes], name: str, base: str) -> Iterator[Quad]:
-    """Read RDF/XML. It passes through lxml, since the RDF parser knows only UTF-8 and accepts truncated files."""
+    """Read RDF/XML or OWL/XML, through lxml: the RDF parser knows only UTF-8, and accepts truncated files."""
     for part in parse_in_parts(stream, name, f"{{{RDF}}}RDF"):
         if part.tag != f"{{{RDF}}}RDF" and not any(str(key).startswith(f"{{{RDF}}}") for key in part.attrib):
-            what = "OWL/XML" if part.tag == f"{{{OWL}}}Ontology" else f"XML with the root <{_local_name(part)}>"
-            raise InputError(f"{name}: this is {what}, not RDF; save it as RDF/XML, Turtle, N-Triples or JSON-LD")
+            if part.tag != f"{{{OWL}}}Ontology":
+                raise InputError(f"{name}: this is XML with the root <{etree.QName(part).localname}>, not RDF or OWL")
+            converted = owl_as_rdf_xml(etree.tostring(part, encoding="unicode"), "owx", name)
+            yield from rdf_xml_triples(io.BytesIO(converted), name, base)
+            return
         try:
             yield from _parse_element(part, base)
         except SyntaxError as error:
             line = _first_bad_line(part, base)
             raise InputError(f"{name}, line {line}: invalid RDF/XML: {one_line(error.msg)}") from error
-
-
-def _local_name(element: etree._Element) -> str:
-    return etree.QName(element).localname
 
 
 def _parse_element(element: etree._Element, base: str) -> Iterator[Quad]:

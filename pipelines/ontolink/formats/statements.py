@@ -1,7 +1,7 @@
 """Sorts a stream of triples by what they mean, keeping only what matching needs."""
 
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 
@@ -21,7 +21,7 @@ def is_blank(node: str) -> bool:
 class Statements:
     """The statements about each node, by role."""
 
-    def __init__(self) -> None:
+    def __init__(self, triples: Iterable[Quad]) -> None:
         self.subjects: set[str] = set()
         self.names: defaultdict[str, list[Name]] = defaultdict(list)
         self.texts: defaultdict[Role, defaultdict[str, list[Name]]] = defaultdict(lambda: defaultdict(list))
@@ -29,9 +29,10 @@ class Statements:
         self.links: defaultdict[Role | Scope, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         self.values: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
         self.relations: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+        self.name_predicates: Counter[str] = Counter()
+        self._add(triples)
 
-    def add(self, triples: Iterable[Quad]) -> None:
-        """Take in more triples."""
+    def _add(self, triples: Iterable[Quad]) -> None:
         role_for, language_for, intern = cache(role_of), cache(_primary_language), sys.intern
         for triple in triples:
             predicate = intern(triple.predicate.value)
@@ -47,6 +48,7 @@ class Statements:
                 if role is Role.OTHER:
                     self.values[subject].append((predicate, text))
                 elif isinstance(role, Scope):
+                    self.name_predicates[predicate] += 1
                     self.names[subject].append(Name(text, role, language_for(term.language)))
                 else:
                     self.texts[role][subject].append(Name(text, Scope.LABEL, language_for(term.language)))
@@ -57,6 +59,8 @@ class Statements:
                     self.relations[subject].append((predicate, other))
                 else:
                     self.links[role][subject].append(other)
+                    if isinstance(role, Scope):
+                        self.name_predicates[predicate] += 1
 
     def linked(self, node: str, role: Role | Scope) -> list[str]:
         """Return the nodes that `node` points to in one role."""

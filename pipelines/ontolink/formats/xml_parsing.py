@@ -1,5 +1,7 @@
 """The one way in which XML is parsed: streamed, with internal entities only, and nothing fetched."""
 
+import codecs
+import re
 from collections.abc import Iterator
 from typing import IO
 
@@ -7,6 +9,14 @@ from lxml import etree
 
 from ontolink.errors import InputError, one_line
 from ontolink.files import BUFFER_BYTES
+
+_XML = re.compile(rb"<[?!]|<[\w.:-]+\s|<[\w-]+>\s*+(?!<[^<>\s]*>\s*[<\"_])")
+_XML_IN_UTF16 = (codecs.BOM_UTF16_LE + b"<", codecs.BOM_UTF16_BE + b"\0<")
+
+
+def looks_like_xml(head: bytes) -> bool:
+    """Tell XML from Turtle, which may also begin with an angle bracket."""
+    return bool(_XML.match(head)) or head.startswith(_XML_IN_UTF16)
 
 
 def parse_in_parts(stream: IO[bytes], name: str, container: str) -> Iterator[etree._Element]:

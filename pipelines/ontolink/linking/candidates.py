@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -73,8 +73,10 @@ class _NameIndex:
 class CandidateFinder:
     """Looks names up in a knowledge base and among known aliases. Indexes are built only if some mention needs them."""
 
-    def __init__(self, kb: KnowledgeBase, known: KnownLinks) -> None:
+    def __init__(self, kb: KnowledgeBase, known: KnownLinks, valid_ids: Container[str] = ()) -> None:
+        """Given candidates among `valid_ids` are passed over, not refused, if a selection left them out of `kb`."""
         self._kb = kb
+        self._valid_ids = valid_ids
         self._known = known
 
     @cached_property
@@ -93,10 +95,6 @@ class CandidateFinder:
         for row in self._kb.name_rows:
             rows[loose_key(table.keys[row])].append(row)
         return rows
-
-    def prepare(self) -> None:
-        """Build the indexes now, so that the first request does not wait for them."""
-        self._search(["a"])
 
     def queries(self, documents: Sequence[Document]) -> list[list[Query]]:
         """Return each document's mentions, in their given order, with candidates."""
@@ -120,9 +118,10 @@ class CandidateFinder:
             given = {str(mention.entity): 1.0} if isinstance(mention.entity, str | int) else {}
         weights: dict[int, float] = {}
         for identifier, prior in given.items():
-            if (row := self._kb.find(identifier)) is None:
+            if (row := self._kb.find(identifier)) is not None:
+                weights[row] = prior or 0.0
+            elif identifier not in self._valid_ids:
                 raise InputError(f"{document.place}: the candidate {identifier!r} is not in {self._kb.graph.name}")
-            weights[row] = prior or 0.0
         return [Candidate(row, weight) for row, weight in weights.items()]
 
     def _search(self, names: list[str]) -> list[list[Candidate]]:

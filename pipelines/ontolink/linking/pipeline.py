@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from ontolink.files import Location
     from ontolink.formats.documents import DocumentSource
     from ontolink.formats.graphs import GraphSource
+    from ontolink.selection import Selection
 
 
 def link(
@@ -18,6 +19,7 @@ def link(
     kb: "GraphSource",
     *,
     known: "DocumentSource | None" = None,
+    only: "Selection | None" = None,
     runners_up: int = 0,
     model: "Location | None" = None,
     server: "str | Models | None" = None,
@@ -31,4 +33,4 @@ def link(
     with connect(server, [f"linking={folder or ''}"]) as models:
         from ontolink.linking.text_linker import TextLinker  # Imported once the server is starting.
 
-        yield from TextLinker(kb, models, known=known, model=folder).link(documents, runners_up=runners_up)
+        yield from TextLinker(kb, models, known=known, only=only, model=folder).link(documents, runners_up=runners_up)

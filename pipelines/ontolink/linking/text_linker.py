@@ -18,6 +18,7 @@ from ontolink.linking.known import KnownLinks
 from ontolink.linking.problems import build_problem
 from ontolink.linking.spotting import Spotter
 from ontolink.protocol import ScoreRequest, Verdicts
+from ontolink.selection import Selection
 
 logger = logging.getLogger(__name__)
 
@@ -29,15 +30,25 @@ class TextLinker:
     """Holds a knowledge base's indexes, so that any number of calls can share them."""
 
     def __init__(
-        self, kb: GraphSource, server: Models, *, known: DocumentSource | None = None, model: str | None = None
+        self,
+        kb: GraphSource,
+        server: Models,
+        *,
+        known: DocumentSource | None = None,
+        only: Selection | None = None,
+        model: str | None = None,
     ) -> None:
-        self.kb = KnowledgeBase(read_graph(kb))
+        whole, only = read_graph(kb), only or Selection()
+        (graph,) = only.narrow(whole)
+        if not (wanted := only.has_wanted_kind(graph)).any():
+            raise InputError(f"{graph.name}: it has no entity of the kind asked for, only {graph.describe()}")
+        self.kb = KnowledgeBase(graph if wanted.all() else graph.only(wanted))
         self._known = KnownLinks(self.kb, () if known is None else read_documents(known))
         if known is not None and not self._known.entity_counts:
             raise InputError(f"no mention of the known documents has a gold id that is in {self.kb.graph.name}")
         if self._known.unknown_ids:
             logger.info("Skipped %s known mentions whose gold is not in the knowledge base", self._known.unknown_ids)
-        self._finder = CandidateFinder(self.kb, self._known)
+        self._finder = CandidateFinder(self.kb, self._known, whole)
         self._server = server
         self._model = model
 

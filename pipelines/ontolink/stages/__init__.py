@@ -6,6 +6,7 @@ from ontolink.stages.conflict_filter import ConflictFilter
 from ontolink.stages.content_matcher import ContentMatcher
 from ontolink.stages.examples import NegativeSampler, ReferenceSampler
 from ontolink.stages.extractor import MaxWeightExtractor
+from ontolink.stages.given_candidates import GivenCandidates
 from ontolink.stages.known_pairs import KnownPairs
 from ontolink.stages.linker_scorer import LinkerScorer
 from ontolink.stages.meaning_matcher import MeaningMatcher
@@ -23,6 +24,7 @@ __all__ = [
     "ConflictFilter",
     "ContentMatcher",
     "EncoderScorer",
+    "GivenCandidates",
     "KnownPairs",
     "LinkerScorer",
     "MaxWeightExtractor",

@@ -32,7 +32,7 @@ class Pipeline(Stage):
 
     def __call__(self, source: Graph, target: Graph, alignment: Alignment | None = None) -> Alignment:
         alignment = Alignment() if alignment is None else alignment
-        counts = []
+        counts = list(alignment.stage_counts)
         for stage in self.stages:
             alignment = stage(source, target, alignment)
             name = getattr(stage, "__name__", type(stage).__name__)

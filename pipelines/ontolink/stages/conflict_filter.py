@@ -8,6 +8,7 @@ import numpy as np
 from ontolink.alignment import EQUIVALENT, Alignment
 from ontolink.formats.vocabulary import XSD
 from ontolink.graph import Entity, Family, Graph
+from ontolink.shared_terms import shared_iris
 from ontolink.stages.base import Stage
 from ontolink.stages.known_pairs import ACCEPTED
 
@@ -89,7 +90,7 @@ class _MergedHierarchy:
                     declared[side, iri][1] |= all_bits ^ 1 << bit
                 first_bit += len(group)
         self._spread(((node, under, excluded) for node, (under, excluded) in declared.items()), force=True)
-        for iri in sorted(source.row_of.keys() & target.row_of.keys()):
+        for iri in shared_iris(source, target):
             self.equate((0, iri), (1, iri), force=True)
 
     def _bits_of(self, node: Node) -> tuple[int, int]:

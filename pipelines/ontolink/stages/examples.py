@@ -18,8 +18,7 @@ class ReferenceSampler(Stage):
         self.seed = seed
 
     def __call__(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
-        usable = {(left, right) for left, right in alignment.pairs() if left in source and right in target}
-        pairs = alignment.select(alignment.among(usable) & (alignment.relations == EQUIVALENT)).sorted()
+        pairs = alignment.select(alignment.is_between(source, target) & (alignment.relations == EQUIVALENT)).sorted()
         chosen = np.random.default_rng(self.seed).permutation(len(pairs))[: round(self.fraction * len(pairs))]
         return pairs.select(np.sort(chosen))
 

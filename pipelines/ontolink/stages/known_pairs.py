@@ -18,26 +18,16 @@ ACCEPTED = "KnownPairs"
 
 def fitted_to(source: Graph, target: Graph, known: Alignment) -> Alignment:
     """Keep the rows about these graphs' entities, turning round those that were written from target to source."""
-
-    def fits(alignment: Alignment) -> np.ndarray:
-        pairs = zip(alignment.sources, alignment.targets, strict=True)
-        return np.array(
-            [
-                (left in source or left in NO_PARTNER) and (right in target or right in NO_PARTNER)
-                for left, right in pairs
-            ],
-            bool,
-        )
-
-    backwards = known.select(~fits(known)).inverted()
-    usable = known.select(fits(known)).union(backwards.select(fits(backwards)))
+    forwards = known.between(source, target)
+    backwards = known.select(~known.among(set(zip(forwards.sources, forwards.targets, strict=True)))).inverted()
+    usable = forwards.union(backwards.between(source, target))
     if len(known) and not len(usable):
         raise InputError(
-            f"none of the {len(known):,} known pairs joins an entity of {source.name} with one of {target.name}; "
+            f"none of the {len(known):,} given pairs joins an entity of {source.name} with one of {target.name}; "
             f"the first is {known.sources[0]} and {known.targets[0]}"
         )
-    if strays := len(backwards) - int(fits(backwards).sum()):
-        logger.warning("Skipped %s known pairs whose entities the graphs lack", f"{strays:,}")
+    if strays := len(backwards) - len(backwards.between(source, target)):
+        logger.warning("Skipped %s given pairs whose entities the graphs lack", f"{strays:,}")
     return usable
 
 

@@ -13,6 +13,20 @@ from ontolink.stages.base import Stage
 
 logger = logging.getLogger(__name__)
 
+_SHOWN_EVIDENCE = {
+    "Labels": "names.label_spelling",
+    "AllNames": "names.spelling",
+    "Definitions": "definitions.cosine",
+    "CitesTheOther": "references.direct",
+    "SharedReferences": "references.shared",
+    "Values": "values.with_parts",
+    "Neighbours": "structure.support",
+    "LeadOverRivals": "margins.overall_worse",
+    "NumbersDiffer": "differences.numbers",
+    "NegationDiffers": "differences.negation",
+}
+"""The features that stay on a correspondence where they are above 0, to explain it."""
+
 
 class LinkerScorer(Stage):
     """Gives each pair the probability that it is right. The pairs that are set aside vote. It drops nothing.
@@ -41,4 +55,12 @@ class LinkerScorer(Stage):
                 )
             ),
         )
-        return alignment.rescored(self.name, np.array(verdicts.confidences)[positions])
+        names = problem.candidates.feature_names
+        features = np.frombuffer(problem.candidates.features, "<f4").reshape(-1, len(names))
+        columns = {
+            shown: features[positions, names.index(name)].astype(np.float64) for shown, name in _SHOWN_EVIDENCE.items()
+        }
+        explained = alignment.with_evidence(
+            {shown: np.where(column > 0, column.round(3), np.nan) for shown, column in columns.items()}
+        )
+        return explained.rescored(self.name, np.array(verdicts.confidences)[positions])

@@ -8,7 +8,7 @@ from ontolink.errors import InputError
 from ontolink.evidence.vectors import Sides, spelling_vectors
 from ontolink.graph import Family, Graph
 from ontolink.index import nearest_both_ways
-from ontolink.shared_terms import shared_terms
+from ontolink.shared_terms import shared_iris, shared_terms
 from ontolink.stages.base import Stage
 from ontolink.stages.equal_names import equal_names
 
@@ -18,10 +18,9 @@ MAX_DOUBTFUL = 0.99
 
 def matchable(source: Graph, target: Graph) -> tuple[Bools, Bools]:
     """Mark the entities of each graph that need a partner: all but those whose IRI the other graph has too."""
-    return (
-        np.fromiter((iri not in target.row_of for iri in source.row_of), bool, len(source)),
-        np.fromiter((iri not in source.row_of for iri in target.row_of), bool, len(target)),
-    )
+    sources, targets, shared = np.ones(len(source), bool), np.ones(len(target), bool), shared_iris(source, target)
+    sources[source.rows(shared)] = targets[target.rows(shared)] = False
+    return sources, targets
 
 
 def unsettled(source: Graph, target: Graph, alignment: Alignment) -> tuple[Ints, Ints]:

@@ -41,7 +41,7 @@ def train_classifier(
     sampled = sample_tasks(tasks, fraction, settings.seed)
     by_track: defaultdict[str, list[Example]] = defaultdict(list)
     for task in sampled:
-        by_track[task.track] += _examples(task)
+        by_track[task.track] += task_examples(task)
     examples = _balanced(list(by_track.values()), settings)
     positives = sum(label for _, _, label in examples)
     check_enough(sampled, positives, len(examples) - positives)
@@ -51,7 +51,7 @@ def train_classifier(
         return report(sampled, "fine-tom", folder, models, always_match)
 
 
-def labelled_texts(source: Graph, target: Graph, labelled: Alignment) -> list[Example]:
+def _labelled_texts(source: Graph, target: Graph, labelled: Alignment) -> list[Example]:
     """Return the names that the classifier would see of each pair, and whether it is a match."""
     labelled = labelled.select(labelled.relations != UNKNOWN)
     names = NamePairs(source, source.rows(labelled.sources), target, target.rows(labelled.targets))
@@ -59,13 +59,12 @@ def labelled_texts(source: Graph, target: Graph, labelled: Alignment) -> list[Ex
     return [(*texts, label) for texts, label in zip(names.texts(), labels, strict=True)]
 
 
-def _examples(task: SampledTask) -> list[Example]:
+def task_examples(task: SampledTask) -> list[Example]:
+    """Return the sampled pairs, and the other candidates of their entities as negatives."""
     # Unlike the preset's recall matcher, this one also gives rivals to the entities that have an equal name.
-    candidates = stages.RecallMatcher()(
-        task.source, task.target, task.sample.select(task.sample.relations == EQUIVALENT)
-    )
+    candidates = stages.RecallMatcher()(task.source, task.target, task.sample)
     labelled = stages.NegativeSampler(task.sample, task.reference)(task.source, task.target, candidates)
-    return list(dict.fromkeys(labelled_texts(task.source, task.target, labelled)))
+    return list(dict.fromkeys(_labelled_texts(task.source, task.target, labelled)))
 
 
 def _balanced(tracks: list[list[Example]], settings: ClassifierSettings) -> list[Example]:

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from ontolink.alignment import Alignment, Correspondence
@@ -14,10 +14,6 @@ _CITING_SHARE = 0.08
 _WRONG_CITATIONS = 0.15
 _EXCERPT_ENTITIES = 260
 _MIN_EXCERPT_ENTITIES = 40
-
-
-def _rebuilt(graph: Graph, entities: Iterable[Entity]) -> Graph:
-    return Graph(entities, name=graph.name, iri=graph.iri)
 
 
 def thinned(task: SampledTask, chance: random.Random) -> SampledTask:
@@ -41,8 +37,7 @@ def thinned(task: SampledTask, chance: random.Random) -> SampledTask:
                 citations[1 - side][cited] = cited = f"shared:{number}"
             citations[side][pair[side]] = cited
     source, target = (
-        _rebuilt(
-            graph,
+        graph.with_entities(
             (
                 replace(entity, cross_references=(*entity.cross_references, cites[entity.iri]))
                 if entity.iri in cites

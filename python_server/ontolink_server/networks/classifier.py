@@ -11,6 +11,8 @@ from ontolink_server.model_folder import ClassifierConfig, is_model_folder, read
 from ontolink_server.networks.adapters import load_own_weights, make_trainable, merge_adapters
 from ontolink_server.networks.pretrained import load_pretrained
 
+_MAX_PAIR_TOKENS = 256
+
 
 class ClassifierNetwork(nn.Module):
     """Any Hugging Face sequence classifier. With `adapter_rank`, its head and adapters can train."""
@@ -21,6 +23,8 @@ class ClassifierNetwork(nn.Module):
         self.tokenizer, self.transformer = load_pretrained(
             model, AutoModelForSequenceClassification, whole=adapter_rank is None, **head
         )
+        positions = getattr(self.transformer.config, "max_position_embeddings", _MAX_PAIR_TOKENS + 2)
+        self.tokenizer.enable_truncation(min(_MAX_PAIR_TOKENS, positions - 2))
         self._reads_segments = getattr(self.transformer.config, "type_vocab_size", 0) > 1
         if adapter_rank is not None:
             make_trainable(self.transformer.base_model, adapter_rank)

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 import shutil
+import zlib
 from pathlib import Path
 
 from filelock import FileLock
@@ -11,9 +12,11 @@ from platformdirs import user_cache_path
 
 from ontolink.errors import ModelError, one_line
 from ontolink.private_server import start_module
+from ontolink_server.model_folder import CONFIG_FILE
 
 logger = logging.getLogger(__name__)
 
+_SAMPLE_BYTES = 1 << 16
 _NETWORK_SOURCES = Path(__file__).parent.parent / "networks"
 
 
@@ -23,11 +26,20 @@ def cache_folder() -> Path:
 
 
 def fingerprint(model: str) -> str:
-    """Identify a Hugging Face model by its name, and a folder by the state of its files."""
+    """Identify a Hugging Face model by its name, and a folder by its content, so that exports can be copied along."""
     if not os.path.isdir(model):  # noqa: PTH112 (Path.is_dir raises on names that no path could have)
         return model
-    files = sorted(path for path in Path(model).resolve().iterdir() if path.is_file())
-    return repr([(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files])
+    if (config := Path(model, CONFIG_FILE)).is_file():
+        return hashlib.sha256(config.read_bytes()).hexdigest()  # It holds the hash of the weights.
+    files = sorted(path for path in Path(model).iterdir() if path.is_file())
+    return repr([(path.name, path.stat().st_size, int(path.stat().st_mtime), _sample(path)) for path in files])
+
+
+def _sample(path: Path) -> int:
+    """Hashing a whole encoder would slow every start; with its size and time, its end tells it from another."""
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - _SAMPLE_BYTES, 0))
+        return zlib.crc32(file.read())
 
 
 def exported(role: str, model: str, *bases: str) -> Path:

@@ -11,13 +11,13 @@ MAX_TOKENS = 64
 TOKENIZER_FILE = "tokenizer.json"
 
 _TOKENS_PER_BATCH = 1024
-# No 64 tokens are longer, and the tokenizer would read a whole huge text before cutting it.
+# No text that fits the models is longer, and the tokenizer would read a whole huge text before cutting it.
 MAX_CHARACTERS = 2000
 
 
 def load_tokenizer(folder: Path) -> Tokenizer:
     """Read the tokenizer that was saved with an export."""
-    return prepared(Tokenizer.from_file(str(folder / TOKENIZER_FILE)))
+    return Tokenizer.from_file(str(folder / TOKENIZER_FILE))
 
 
 def prepared(tokenizer: Tokenizer) -> Tokenizer:

@@ -1,0 +1,101 @@
+"""Builds the OAEI submission, ontolink-<version>-web-latest.tar.gz, and checks what MELT needs of it."""
+
+import logging
+import re
+import shlex
+import shutil
+import subprocess
+import tempfile
+from importlib.metadata import requires
+from pathlib import Path
+from typing import Any
+
+import click
+
+import ontolink
+import ontolink_server
+from archive import write_submission
+from ontolink.cli import options
+from ontolink.errors import OntolinkError
+from ontolink.files import check_output, local_path
+from ontolink.settings import MatchDefaults
+from ontolink_server.loaders import matching_exports
+
+IMAGE = f"ontolink-{ontolink.__version__}-web"
+HOME = "/opt/ontolink"
+
+_ONLY_FOR_TRAINING_AND_EXPORT = {"huggingface-hub", "onnx", "onnxscript", "torch", "transformers"}
+
+
+def prepare_context(context: Path, defaults: MatchDefaults) -> None:
+    """Fill a folder with what the Dockerfile copies. Models are exported here, so that the image needs no torch."""
+    home = context / "ontolink"
+    exports = matching_exports(defaults)
+    for package in (ontolink, ontolink_server):
+        left_out = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(package.__path__[0], home / "packages" / package.__name__, ignore=left_out)
+    shutil.rmtree(home / "packages" / "ontolink_server" / "weights" / "linking")
+    for folder in exports:
+        shutil.copytree(folder, home / "exports" / folder.name, dirs_exist_ok=True)
+
+    arguments = ["--host", "0.0.0.0", "--preset", defaults.preset, "--cardinality", defaults.cardinality]
+    if defaults.threshold is not None:
+        arguments += ["--threshold", str(defaults.threshold)]
+    if defaults.model and Path(defaults.model).is_dir():
+        shutil.copytree(defaults.model, home / "model")
+        arguments += ["--model", f"{HOME}/model"]
+    elif defaults.model:
+        arguments += ["--model", defaults.model]
+    for number, location in enumerate(defaults.background):
+        ontolink.read_graph(location)  # A file that cannot be read should fail now, not at the OAEI.
+        shutil.copyfile(local_path(location), home / f"background-{number}")
+        arguments += ["--background", f"{HOME}/background-{number}"]
+    (home / "serve.sh").write_text(f"exec python -m ontolink serve {shlex.join(arguments)}\n", "utf-8", newline="\n")
+    for path in (home, *home.rglob("*")):
+        path.chmod(0o755 if path.is_dir() else 0o644)
+
+    needed = [line for line in requires("ontolink") or () if "extra ==" not in line]
+    kept = [line for line in needed if re.split(r"[^\w-]", line)[0] not in _ONLY_FOR_TRAINING_AND_EXPORT]
+    (context / "requirements.txt").write_text("\n".join(kept) + "\n")
+    shutil.copyfile(Path(__file__).with_name("Dockerfile"), context / "Dockerfile")
+
+
+def build_image(builder: str, context: Path, base_image: str | None, saved: Path) -> None:
+    """Build for linux/amd64, and save the image as a Docker archive."""
+    name = f"{IMAGE}:latest"
+    base = ["--build-arg", f"BASE_IMAGE={base_image}"] if base_image else []
+    docker_format = [] if builder == "docker" else ["--format", "docker"]
+    subprocess.run(
+        [builder, "build", *docker_format, "--platform", "linux/amd64", *base, "-t", name, context], check=True
+    )
+    save = (
+        ["push", name, f"docker-archive:{saved}:{name}"] if builder == "buildah" else ["save", "-o", str(saved), name]
+    )
+    subprocess.run([builder, *save], check=True)
+
+
+@click.command(help=__doc__)
+@click.option(
+    "-o", "--output", type=click.Path(file_okay=False, path_type=Path), default=".", help="The folder to write to."
+)
+@options.matching
+@click.option("--builder", type=click.Choice(["docker", "podman", "buildah"]), default="docker", show_default=True)
+@click.option("--base-image", help="Another base image with Python 3.11 or later.")
+def main(output: Path, builder: str, base_image: str | None, **settings: Any) -> None:
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    if not shutil.which(builder):
+        raise click.ClickException(f"{builder} is not installed; choose another --builder")
+    submission = output / f"{IMAGE}-latest.tar.gz"
+    try:
+        check_output(submission)
+        with tempfile.TemporaryDirectory() as scratch:
+            prepare_context(Path(scratch, "context"), MatchDefaults(**settings))
+            build_image(builder, Path(scratch, "context"), base_image, Path(scratch, "image.tar"))
+            write_submission(Path(scratch, "image.tar"), submission, IMAGE)
+    except (OntolinkError, subprocess.CalledProcessError) as error:
+        raise click.ClickException(str(error)) from error
+    click.echo(f"Wrote {submission} ({submission.stat().st_size / 1e6:.0f} MB)")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,174 @@
+package org.ontolink.client;
+
+import com.google.gson.Gson;
+import com.google.gson.JsonArray;
+import com.google.gson.JsonObject;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Calls an ontolink server. It is safe to share between threads.
+ *
+ * <pre>{@code
+ * try (OntolinkClient client = OntolinkClient.start()) {
+ *     client.match(Paths.get("a.owl"), Paths.get("b.owl")).forEach(System.out::println);
+ * }
+ * }</pre>
+ */
+public final class OntolinkClient implements AutoCloseable {
+    /** Something that can be streamed to the server. */
+    public interface Content {
+        void writeTo(OutputStream output) throws IOException;
+    }
+
+    private static final Gson GSON = new Gson();
+    private static final Duration HEALTH_TIMEOUT = Duration.ofSeconds(60);
+
+    private final URI uri;
+    private final LocalServer ownServer;
+    private volatile Duration timeout = Duration.ofHours(24);
+
+    private OntolinkClient(URI uri, LocalServer ownServer) {
+        this.uri = URI.create(uri.toString().replaceFirst("/*$", "/"));
+        this.ownServer = ownServer;
+    }
+
+    /** Uses a running server, such as {@code http://127.0.0.1:8080}. Closing the client leaves it running. */
+    public static OntolinkClient attach(URI server) {
+        return new OntolinkClient(server, null);
+    }
+
+    /**
+     * Starts a server on a free loopback port, with further options of {@code ontolink serve}.
+     *
+     * <p>It runs the Python that the system property {@code ontolink.python} or the variable {@code ONTOLINK_PYTHON}
+     * names, or else the {@code ontolink} on the PATH.
+     */
+    public static OntolinkClient start(String... options) throws OntolinkException {
+        LocalServer server = new LocalServer(options);
+        return new OntolinkClient(server.uri, server);
+    }
+
+    /** Returns the server's address, with a closing slash. */
+    public URI getUri() {
+        return uri;
+    }
+
+    /** Sets how long the server may stay silent during a request. The default is a day, since a match can be long. */
+    public void setTimeout(Duration silence) {
+        timeout = silence;
+    }
+
+    /** Asks whether the server is up. */
+    public Health health() throws OntolinkException {
+        return GSON.fromJson(Http.call(uri.resolve("v1/health"), null, null, HEALTH_TIMEOUT), Health.class);
+    }
+
+    /** Matches two files with the server's defaults. */
+    public List<Cell> match(Path source, Path target) throws IOException {
+        return match(source, target, Collections.emptyMap());
+    }
+
+    /** Matches two files, with MELT's parameters or ontolink's own, such as "ontolink.threshold". */
+    public List<Cell> match(Path source, Path target, Map<String, ?> parameters) throws IOException {
+        String sourceId = upload(source);
+        String targetId = upload(target);
+        List<Cell> cells = run(new StageCall("match").graphs(sourceId, targetId).parameters(parameters)).getCells();
+        release(sourceId);
+        release(targetId);
+        return cells;
+    }
+
+    /** Returns each pair's probability of naming the same thing. */
+    public double[] classify(List<TextPair> pairs) throws OntolinkException {
+        JsonArray texts = new JsonArray();
+        pairs.forEach(pair -> texts.add(pair.toJson()));
+        return GSON.fromJson(post("classify", fields("pairs", texts)).get("scores"), double[].class);
+    }
+
+    /** Finds and links the mentions in a text. The server must have been started with {@code --kb}. */
+    public List<Link> link(String text) throws OntolinkException {
+        JsonObject reply = post("link", fields("documents", Collections.singletonList(fields("text", text))));
+        JsonObject document = reply.getAsJsonArray("documents").get(0).getAsJsonObject();
+        List<Link> links = Arrays.asList(GSON.fromJson(document.get("mentions"), Link[].class));
+        links.forEach(link -> link.countCharsOf(text));
+        return links;
+    }
+
+    /** Sends a graph in any supported syntax, and returns its id. The server keeps only its latest few. */
+    public String upload(Content graph) throws OntolinkException {
+        return Http.call(uri.resolve("v1/graphs"), "application/octet-stream", graph, timeout).get("id").getAsString();
+    }
+
+    private String upload(Path file) throws IOException {
+        if (!Files.isRegularFile(file)) {
+            throw new FileNotFoundException(file.toString());
+        }
+        try {
+            return upload(output -> Files.copy(file, output));
+        } catch (OntolinkException refusal) {
+            throw new OntolinkException(file + ": " + refusal.getMessage(), refusal.getStatus(), refusal);
+        }
+    }
+
+    /** Lets the server forget a graph. */
+    public void release(String graphId) throws OntolinkException {
+        post("release", fields("id", graphId));
+    }
+
+    /** Runs one stage. The status of the exception is 404 if a graph has to be uploaded again. */
+    public StageCall run(StageCall call) throws OntolinkException {
+        return GSON.fromJson(post("stage", call), StageCall.class);
+    }
+
+    /** Samples a share of a reference, and adds the other candidates of the sampled entities as negatives. */
+    public TrainingExamples drawExamples(String sourceId, String targetId, List<Cell> reference, double fraction)
+            throws OntolinkException {
+        Object request = fields("source", sourceId, "target", targetId, "reference", reference, "fraction", fraction);
+        TrainingExamples examples = new TrainingExamples();
+        examples.rows.addAll(post("examples", request).getAsJsonArray("examples"));
+        return examples;
+    }
+
+    /** Fine-tunes the classifier on a loopback server, with settings such as "epochs", and writes a model folder. */
+    public void trainClassifier(TrainingExamples examples, Path folder, Map<String, ?> settings)
+            throws OntolinkException {
+        String output = folder.toAbsolutePath().toString();
+        JsonObject last = post("train/classifier", fields("examples", examples.rows, "output", output, "settings", settings));
+        if (!"done".equals(last.get("phase").getAsString())) {
+            throw new OntolinkException(uri + ": the server stopped before training had ended", 0, null);
+        }
+    }
+
+    /** Stops the server, if this client started it. */
+    @Override
+    public void close() {
+        if (ownServer != null) {
+            ownServer.stop();
+        }
+    }
+
+    private JsonObject post(String route, Object request) throws OntolinkException {
+        byte[] body = GSON.toJson(request).getBytes(StandardCharsets.UTF_8);
+        return Http.call(uri.resolve("v1/" + route), "application/json", output -> output.write(body), timeout);
+    }
+
+    private static Map<Object, Object> fields(Object... namesAndValues) {
+        Map<Object, Object> map = new HashMap<>();
+        for (int i = 0; i < namesAndValues.length; i += 2) {
+            map.put(namesAndValues[i], namesAndValues[i + 1]);
+        }
+        return map;
+    }
+}

@@ -1,0 +1,70 @@
+package org.ontolink.melt;
+
+import de.uni_mannheim.informatik.dws.melt.matching_jena.MatcherYAAAJena;
+import de.uni_mannheim.informatik.dws.melt.yet_another_alignment_api.Alignment;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Properties;
+import org.apache.jena.ontology.OntModel;
+import org.ontolink.client.OntolinkException;
+import org.ontolink.client.StageCall;
+
+/** A MELT component that runs one stage on the server. {@link Ontolink} makes them. */
+public final class ServerStage extends MatcherYAAAJena {
+    private final Ontolink session;
+    private final String stage;
+    private final boolean needsGraphs;
+    private final Map<String, Object> ownParameters = new HashMap<>();
+    private String model;
+
+    ServerStage(Ontolink session, String stage, boolean needsGraphs) {
+        this.session = session;
+        this.stage = stage;
+        this.needsGraphs = needsGraphs;
+    }
+
+    /** Uses a model folder, given as an absolute path, or a Hugging Face name. It needs a loopback server. */
+    public ServerStage withModel(String name) {
+        model = name;
+        return this;
+    }
+
+    /** Sets one of ontolink's parameters for this stage alone: threshold, cardinality, preset or inputAlignment. */
+    public ServerStage with(String parameter, Object value) {
+        ownParameters.put("ontolink." + parameter, value);
+        return this;
+    }
+
+    @Override
+    public Alignment match(OntModel source, OntModel target, Alignment input, Properties properties)
+            throws OntolinkException {
+        Alignment given = input == null ? new Alignment() : input;
+        Alignment certain = session.takeSetAside(source, target);
+        StageCall call = new StageCall(stage)
+                .alignment(Cells.of(given), Cells.of(certain))
+                .parameters(parameters(properties))
+                .model(model);
+        StageCall reply = needsGraphs
+                ? session.uploads.withGraphs(source, target, (left, right) -> session.client.run(call.graphs(left, right)))
+                : session.client.run(call);
+        session.putSetAside(source, target, Cells.toAlignment(reply.getSetAside(), given, certain));
+        return Cells.toAlignment(reply.getCells(), given, certain);
+    }
+
+    /** Other components keep arbitrary objects among the properties; only plain values can be sent. */
+    private Map<String, Object> parameters(Properties properties) {
+        Map<String, Object> values = new HashMap<>();
+        if (properties != null) {
+            properties.forEach((key, value) -> {
+                if (value instanceof Collection && key.toString().endsWith("InstanceTypes")) {
+                    values.put(key.toString(), ((Collection<?>) value).stream().map(String::valueOf).toArray());
+                } else if (value instanceof String || value instanceof Boolean || value instanceof Number) {
+                    values.put(key.toString(), value.toString());
+                }
+            });
+        }
+        values.putAll(ownParameters);
+        return values;
+    }
+}

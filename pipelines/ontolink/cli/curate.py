@@ -1,0 +1,62 @@
+"""`ontolink inspect`, `ontolink review` and `ontolink convert`."""
+
+import logging
+from typing import Any
+
+import click
+
+from ontolink.cli import options
+
+logger = logging.getLogger(__name__)
+
+
+@click.command()
+@click.argument("file")
+def inspect(file: str) -> None:
+    """Show what ontolink finds in FILE: entities, names, languages, and what it skips."""
+    import ontolink
+
+    click.echo(ontolink.inspect(file))
+
+
+@click.command()
+@click.argument("alignment")
+@click.option("--source", metavar="FILE", required=True, help="The source graph.")
+@click.option("--target", metavar="FILE", required=True, help="The target graph.")
+@click.option("-o", "--output", metavar="PAGE.html", required=True, help="The page to write.")
+@options.known_pairs
+@options.matching
+@options.server
+@options.quiet
+def review(alignment: str, source: str, target: str, output: str, **settings: Any) -> None:
+    """Write a page for reviewing ALIGNMENT, from any tool, in a browser. It works offline.
+
+    The pairs are rescored, with the matching options given here. The page exports decisions as SSSOM, which
+    `match --known` and `train` take.
+    """
+    import ontolink
+    from ontolink.files import check_output, local_path
+
+    check_output(local_path(output), alignment, source, target, settings["known"], *settings["background"])
+    count = ontolink.write_review(alignment, source, target, output, **settings)
+    logger.info("Wrote %s pairs to %s; open it in a browser", f"{count:,}", output)
+
+
+@click.command()
+@click.argument("alignment")
+@options.alignment_output
+@click.option("--source", metavar="FILE", help="The source graph, for labels and kinds.")
+@click.option("--target", metavar="FILE", help="The target graph, for labels and kinds.")
+def convert(alignment: str, output: str | None, source: str | None, target: str | None) -> None:
+    """Write ALIGNMENT (Alignment XML, SSSOM, CSV or JSON) in another format."""
+    import ontolink
+    from ontolink.formats.alignments import check_alignment_output
+
+    if output:
+        check_alignment_output(output, alignment, source, target)
+    read = ontolink.read_alignment(alignment)
+    left, right = (
+        {entity.iri: entity for entity in ontolink.read_graph(graph)} if graph else known
+        for graph, known in ((source, read.source_entities), (target, read.target_entities))
+    )
+    ontolink.write_alignment(read.described_by(left, right), output)

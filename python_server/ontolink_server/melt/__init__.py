@@ -1,0 +1,1 @@
+"""MELT's two protocols: the Web Interface, and that of its Python server."""
