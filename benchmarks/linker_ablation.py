@@ -15,9 +15,9 @@ from ontolink.training.following import follow
 from ontolink.training.linker import corpus_examples
 from ontolink_server.service import ModelService
 
-TRAINING_MENTIONS = 2500
-TEST_MENTIONS = 1500
-SETTINGS = ontolink.LinkerSettings(steps=150, epochs=1, simcse_texts=512)
+TRAINING_MENTIONS = 2000
+TEST_MENTIONS = 1000
+SETTINGS = ontolink.LinkerSettings(steps=100, epochs=1, simcse_texts=384)
 VARIANTS = {
     "whole model": SETTINGS,
     "without SimCSE": replace(SETTINGS, simcse_texts=0),

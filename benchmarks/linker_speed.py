@@ -4,14 +4,12 @@ import argparse
 import time
 from pathlib import Path
 
-from msgspec.structs import replace
-
 import ontolink
 from linker_ablation import first_mentions
-from ontolink.documents import Document
+from ontolink.documents import Document, joined
 from ontolink_server.service import ModelService
 
-_SAMPLE_MENTIONS = 300
+_SAMPLE_MENTIONS = 150
 
 
 def seconds(linker: ontolink.TextLinker, documents: list[Document]) -> float:
@@ -20,15 +18,6 @@ def seconds(linker: ontolink.TextLinker, documents: list[Document]) -> float:
     started = time.perf_counter()
     list(linker.link(documents))
     return time.perf_counter() - started
-
-
-def joined(documents: list[Document]) -> Document:
-    """Make one long document of many."""
-    text, mentions = "", []
-    for document in documents:
-        mentions += [replace(m, start=m.start + len(text), end=m.end + len(text)) for m in document.mentions or ()]
-        text += document.text + "\n"
-    return Document(text, mentions=mentions)
 
 
 def main() -> None:

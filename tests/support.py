@@ -62,3 +62,23 @@ def assert_one_line_error(result, *fragments):
     assert last_line.startswith("Error: ")
     for fragment in fragments:
         assert str(fragment) in last_line
+
+
+NASTY_LABELS = [
+    "</script><script>document.title='run'</script>",
+    "=1+1",
+    'say "hello" & go',
+    "tab\there",
+    "line\nbreak",
+    "@sum(a)",
+]
+
+
+def validated_sssom(path):
+    """Return the table as the sssom package reads it, after its validation."""
+    from sssom.parsers import parse_sssom_table
+    from sssom.validators import validate
+
+    mappings = parse_sssom_table(path, strict=True)
+    validate(mappings, fail_on_error=True)
+    return mappings.df

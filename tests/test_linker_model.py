@@ -76,7 +76,7 @@ def trained(request_for, tmp_path_factory):
 def test_a_saved_model_reloads_to_the_same_scores_in_torch_and_onnx(trained, examples):
     folder, trainer = trained
     problem = examples[0][1].problem
-    expected = trainer._linker.score(problem, explain=True)
+    expected = trainer.linker.score(problem, explain=True)
     assert expected.encoded_mentions > 0 < expected.propagated_mentions
     for service in (ModelService("cpu", runtime="torch"), ModelService("cpu")):
         verdicts = service.score(ScoreRequest(problem, "linking", str(folder), explain=True))
@@ -86,7 +86,7 @@ def test_a_saved_model_reloads_to_the_same_scores_in_torch_and_onnx(trained, exa
 
 def test_onnx_propagation_agrees_with_torch_on_50000_edges(trained, tiny_encoder):
     folder, trainer = trained
-    network = trainer._network.collective
+    network = trainer.network.collective
     torch.manual_seed(0)
     sizes = {11: 5000, 13: 50_000}
     inputs = [torch.randn(sizes.get(len(x), len(x)), *x.shape[1:]).to(x.dtype).abs() for x in network.example()]
@@ -102,7 +102,7 @@ def test_onnx_propagation_agrees_with_torch_on_50000_edges(trained, tiny_encoder
 @pytest.mark.parametrize("phase", ["evidence", "collective"])
 def test_a_resumed_run_ends_with_the_same_weights(trained, request_for, tmp_path, phase):
     for event in LinkerTrainer(request_for(tmp_path)).train():
-        if event.phase == phase and event.step == 6:
+        if event.phase == phase and event.step == (10 if phase == "evidence" else 6):
             break
     with pytest.raises(ModelError, match="has not finished"):
         ModelService("cpu").score(ScoreRequest(None, "linking", str(tmp_path)))
@@ -122,7 +122,7 @@ def test_training_stops_early_when_the_dev_loss_stalls(request_for, tmp_path):
 def test_the_papers_configuration_trains_through_the_encoder(request_for, tmp_path):
     request = replace(request_for(tmp_path, PAPER_LINKER, simcse_texts=0), dev=[])
     trainer = LinkerTrainer(request)
-    weight = trainer._network.encoder.transformer.encoder.layer[0].output.dense.weight
+    weight = trainer.network.encoder.transformer.encoder.layer[0].output.dense.weight
     before = weight.detach().clone()
     list(trainer.train())
     assert not torch.equal(weight, before)

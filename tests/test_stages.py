@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
-from ontolink import Alignment, Correspondence, Graph, stages
+from ontolink import Alignment, Correspondence, Graph, read_alignment, stages
 from ontolink.index import SparseIndex, TermSpace, trigram_terms
-from support import graphs, local_pairs
+from support import REFERENCE, graphs, local_pairs
 
 EMPTY = Graph([])
 
@@ -108,10 +108,22 @@ def test_the_index_finds_what_all_pairs_would(items, queries):
 
 
 def every_stage(server):
+    reference = read_alignment(REFERENCE)
     return [
         stages.RecallMatcher(),
         stages.ConfidenceSplitter(),
         stages.EncoderScorer(server),
+        stages.ClassifierScorer(server),
+        stages.LinkerScorer(server),
+        stages.WordOverlapMatcher(),
+        stages.ContentMatcher(),
+        stages.MeaningMatcher(server),
+        stages.NeighbourMatcher(),
+        stages.GivenCandidates(reference),
+        stages.KnownPairs(reference),
+        stages.ConflictFilter(),
+        stages.ReferenceSampler(),
+        stages.NegativeSampler(reference),
         stages.ConfidenceFilter(0.5),
         stages.CertainMerger(),
         stages.MaxWeightExtractor(),

@@ -3,6 +3,7 @@
 from typing import Annotated, Any
 
 from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec.structs import replace
 
 from ontolink.errors import InputError
 
@@ -80,3 +81,12 @@ class StoredDocument(Document):
     def place(self) -> str:
         """The file and line."""
         return self.location
+
+
+def joined(documents: list[Document]) -> Document:
+    """Make one long document of many."""
+    text, mentions = "", []
+    for document in documents:
+        mentions += [replace(m, start=m.start + len(text), end=m.end + len(text)) for m in document.mentions or ()]
+        text += document.text + "\n"
+    return Document(text, mentions=mentions)

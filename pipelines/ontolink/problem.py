@@ -12,6 +12,9 @@ from msgspec import Meta, Struct
 from numpy.typing import ArrayLike, NDArray
 
 EDGE_TYPES = 5
+# The two names that the matching checkpoints give a meaning of their own.
+RIVALRY_GROUP = "margins."
+IS_INSTANCE = "kinds.instance"
 
 Position = Annotated[int, Meta(ge=0, lt=2**31)]
 

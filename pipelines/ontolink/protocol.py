@@ -113,7 +113,8 @@ class TrainLinkerRequest(Struct, forbid_unknown_fields=True):
         Meta(description="A model folder, or a shipped checkpoint's name, to fine-tune; it fixes the shape."),
     ] = None
     directions: Annotated[
-        dict[str, Literal[-1, 0, 1]], Meta(description="If given, the first pass is linear, with these signs.")
+        dict[str, Literal[-2, -1, 0, 1, 2]],
+        Meta(description="If given, the first pass is monotone, with these signs; 2 is firm."),
     ] = {}
 
 

@@ -10,7 +10,7 @@ MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12
 Preset = Literal["default", "fine-tom", "tom"]
 Cardinality = Literal["one", "many"]
 MODEL_ROLES: dict[Preset, str] = {"default": "matching", "fine-tom": "classifier", "tom": "encoder"}
-THRESHOLDS: dict[Preset, float] = {"default": 0.4, "fine-tom": 0.8, "tom": 0.9}
+THRESHOLDS: dict[Preset, float] = {"default": 0.3, "fine-tom": 0.8, "tom": 0.9}
 
 Count = Annotated[int, Meta(ge=1, le=10**7)]
 Amount = Annotated[int, Meta(ge=0, lt=2**31)]
@@ -39,8 +39,8 @@ class LinkerSettings(Struct, frozen=True, forbid_unknown_fields=True):
     head_rate: Share = 2e-3
     cross_entropy: bool = True
     batch_mentions: Count = 48
-    steps: Count = 250
-    epochs: Count = 4
+    steps: Count = 300
+    epochs: Count = 2
     patience: Count = 2
 
 
@@ -63,7 +63,7 @@ PAPER_LINKER = LinkerSettings(
 """The configuration of Luo et al. Only the pruning of candidates looks at cheap evidence."""
 
 MATCHER = LinkerSettings(
-    width=64, min_doubt=0.05, min_probability=0.02, simcse_texts=0, head_rate=1e-3, steps=250, epochs=4
+    width=64, min_doubt=0.05, min_probability=0.02, simcse_texts=0, head_rate=1e-3, steps=150, epochs=2
 )
 """The settings of the shipped matching checkpoints."""
 

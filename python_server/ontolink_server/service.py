@@ -64,7 +64,7 @@ class ModelService:
         for role, _, name in (model.partition("=") for model in models):
             with suppress(OntolinkError):
                 if role == "encoder":
-                    self._encoder(name or None)
+                    self.encoder(name or None)
                 elif role == "classifier":
                     self._classifier(name or None)
                 else:
@@ -79,14 +79,15 @@ class ModelService:
                 self._models[key] = state, load()
             return cast(Model, self._models[key][1])
 
-    def _encoder(self, name: str | None) -> TextEncoder:
+    def encoder(self, name: str | None) -> TextEncoder:
+        """Return a public encoder; all who use it share its memory of texts."""
         name = name or DEFAULT_ENCODER
         return self._once("encoder", name, lambda: self._loader.encoder(name))
 
     def _linker(self, job: Job, name: str | None, multilingual: bool = False) -> Linker:
         folder = Path(name) if name else SHIPPED / shipped_checkpoint(job, multilingual)
 
-        linker = self._once("linker", str(folder), lambda: self._loader.linker(folder, self._encoder))
+        linker = self._once("linker", str(folder), lambda: self._loader.linker(folder, self.encoder))
         if linker.config.job != job:
             raise ModelError(f"{folder}: this model was trained for {linker.config.job}, not for {job}")
         return linker
@@ -102,7 +103,7 @@ class ModelService:
 
     def similarity(self, request: PairsRequest) -> Scores:
         """Score text pairs by a sentence encoder's cosine."""
-        vectors = self._encoder(request.model).embed([text for pair in request.pairs for text in pair])
+        vectors = self.encoder(request.model).embed([text for pair in request.pairs for text in pair])
         cosines = (vectors[0::2] * vectors[1::2]).sum(axis=1, dtype=np.float64)
         return Scores(cosines.clip(0, 1).round(6).tolist())
 
@@ -111,7 +112,7 @@ class ModelService:
         name = request.model or (MULTILINGUAL_ENCODER if request.multilingual else DEFAULT_ENCODER)
         if is_model_folder(name):
             name = read_config(Path(name), LinkerConfig).settings.encoder
-        vectors = self._encoder(name).embed(request.texts)
+        vectors = self.encoder(name).embed(request.texts)
         return Embeddings(vectors.shape[1], vectors.astype("<f4").tobytes())
 
     def classify(self, request: PairsRequest) -> Scores:
@@ -141,4 +142,4 @@ class ModelService:
 
         # One run at a time: torch's random generator belongs to the whole process.
         with self._training:
-            yield from LinkerTrainer(request, self._device).train()
+            yield from LinkerTrainer(request, self._device, self.encoder).train()

@@ -7,13 +7,22 @@ _AGAINST = (
     *("names.fewer_extra", "names.more_extra", "names.lighter_extra", "names.heavier_extra", "kinds.object_with_data"),
     *("names.unexplained", "margins.behind"),
     # Having something to compare counts against a pair, and its cosine then makes up for that.
-    *("names.present", "definitions.present", "values.present", "meaning.present"),
+    *("names.present", "definitions.present", "values.present"),
 )
-_EITHER_WAY = ("kinds.property", "kinds.instance")
+# Curators rely on these, and the training tasks hold too few cases to learn them, so their weights have a floor.
+_FIRM: dict[str, Literal[-2, 2]] = {
+    "differences.numbers": -2,
+    "differences.negation": -2,
+    "differences.qualifiers": -2,
+    "references.direct": 2,
+}
+_EITHER_WAY = ("kinds.property", "kinds.instance", "meaning.present", "task.partially_labelled")
 
 
-def direction(feature: str) -> Literal[-1, 0, 1]:
-    """Return 1 if more of a feature speaks for a pair, -1 if against, and 0 if that depends."""
+def direction(feature: str) -> Literal[-2, -1, 0, 1, 2]:
+    """Return 1 if more of a feature speaks for a pair, -1 if against, 0 if that depends, and twice that if firm."""
+    if feature in _FIRM:
+        return _FIRM[feature]
     if feature in _EITHER_WAY:
         return 0
     return -1 if feature.startswith(_AGAINST) or feature.endswith("_clash") else 1

@@ -18,6 +18,16 @@ from ontolink.evidence.name_pairs import NamePairs
 from ontolink.evidence.names import name_evidence
 from ontolink.evidence.structure import Anchored
 from ontolink.graph import Family, Graph, Kind
+from ontolink.problem import IS_INSTANCE
+
+PARTIALLY_LABELLED = "task.partially_labelled"
+"""Always 0 in a match. Training sets it where only entities that have a partner are labelled, so that this feature,
+and not the others, learns that the best candidate is then nearly always right."""
+
+_STRONG_LIKENESS = 0.75
+_TIES_WITH_CERTAIN = 0.9
+# A pair that the encoder did not see counts like one of this cosine.
+_NEUTRAL_COSINE = 0.7
 
 
 def pair_features(names: NamePairs, sources: Ints, targets: Ints, alignment: Alignment) -> dict[str, Floats]:
@@ -33,28 +43,35 @@ def pair_features(names: NamePairs, sources: Ints, targets: Ints, alignment: Ali
         **contents,
         **Anchored(source, target, anchors).evidence(sources, targets),
         **_kinds(source, sources, target, targets),
-        "meaning.cosine": np.nan_to_num(meaning),
+        "meaning.cosine": np.nan_to_num(4 * (meaning - _NEUTRAL_COSINE)),
         "meaning.present": (~np.isnan(meaning)).astype(np.float32),
-        "task.overlap": _overlap(source, target, anchors[0])[source.families[sources]],
+        **_task_features(source, sources, target, targets, certain[0], alike),
     }
     columns["overall.score"] = rough_scores(alike, columns["structure.support"])
     compared = {
         "overall": columns["overall.score"],
         "names": columns["names.likeness"],
-        "meaning": columns["meaning.cosine"].clip(0),
+        "meaning": np.nan_to_num(meaning).clip(0),
         "values": columns["values.with_parts"],
         "support": columns["structure.support"],
     }
+    # A certain pair is not among the rows, yet it is a rival: one that only an equal name can tie with.
+    behind_certain = [
+        np.where(np.isin(rows, settled), np.minimum(compared["names"] - _TIES_WITH_CERTAIN, 0), np.inf)
+        for rows, settled in zip((sources, targets), certain, strict=True)
+    ]
+    sides = list(zip((sources, targets), behind_certain, strict=True))
     for name, scores in compared.items():
-        worse, better = np.sort([_lead(rows, scores, floor=0.5 * scores) for rows in (sources, targets)], axis=0)
+        worse, better = np.sort([np.minimum(_lead(rows, scores), 3 * behind) for rows, behind in sides], axis=0)
         columns[f"margins.{name}_worse"], columns[f"margins.{name}_better"] = worse, better
-    worse, better = np.sort([1 / (1 + ranks_within(rows, compared["overall"])) for rows in (sources, targets)], axis=0)
+    ranks = [ranks_within(rows, compared["overall"]) + (behind < 0) for rows, behind in sides]
+    worse, better = np.sort(1 / (1 + np.array(ranks)), axis=0)
     columns |= {"margins.rank_worse": worse, "margins.rank_better": better}
     return columns | _combinations(columns)
 
 
 def _combinations(columns: dict[str, Floats]) -> dict[str, Floats]:
-    """The first pass is linear, so it has to be told where one feature's meaning depends on another."""
+    """The first pass adds features up, so it has to be told where one feature's meaning depends on another."""
     lead, spelled_alike = columns["margins.overall_worse"], columns["names.extra_words_alike"]
     excuses = (columns["structure.extra_words_in_context"], columns["substitutions.balance"], 2 * spelled_alike - 1)
     return {
@@ -67,15 +84,32 @@ def _combinations(columns: dict[str, Floats]) -> dict[str, Floats]:
     }
 
 
-def _lead(rows: Ints, scores: Floats, floor: Floats) -> Floats:
+def _lead(rows: Ints, scores: Floats) -> Floats:
     """Return the lead over the best rival. It is capped, since in a small graph even a poor pair has no rival."""
-    return np.asarray(3 * np.minimum(margins(rows, scores), np.minimum(floor, 0.3)))
+    return np.asarray(3 * np.minimum(margins(rows, scores), np.minimum(scores / 2, 0.3)))
 
 
-def _overlap(source: Graph, target: Graph, anchored: Ints) -> Floats:
-    """Return, per family, the share of the smaller graph that is anchored: the odds of having a partner at all."""
-    sizes = np.minimum(*(np.bincount(graph.families, minlength=len(Family)) for graph in (source, target)))
-    return np.asarray(np.minimum((np.bincount(source.families[anchored], minlength=len(Family)) + 1) / (sizes + 4), 1))
+def _task_features(
+    source: Graph, sources: Ints, target: Graph, targets: Ints, certain: Ints, alike: Floats
+) -> dict[str, Floats]:
+    """Tell, per family, how likely an entity is to have a partner at all. That varies widely between tasks."""
+    families = source.families[sources]
+    is_best = np.minimum(margins(sources, alike), margins(targets, alike)) > 0
+
+    def count(members: Ints, weights: Floats | None = None) -> Floats:
+        return np.bincount(members, weights, len(Family)).astype(np.float32)
+
+    sizes, settled = (
+        np.sort([count(graph.families) for graph in (source, target)], axis=0),
+        count(source.families[certain]),
+    )
+    strong = count(families[is_best & (alike >= _STRONG_LIKENESS)])
+    return {
+        "task.overlap": np.minimum((settled + strong + 1) / (sizes[0] + 4), 1)[families],
+        "task.overlap_of_larger": np.minimum((settled + strong + 1) / (sizes[1] + 4), 1)[families],
+        "task.strong_among_rest": np.minimum((strong + 0.5) / (np.maximum(sizes[0] - settled, 0) + 5), 1)[families],
+        PARTIALLY_LABELLED: np.zeros(len(sources), np.float32),
+    }
 
 
 def _kinds(source: Graph, sources: Ints, target: Graph, targets: Ints) -> dict[str, Floats]:
@@ -88,7 +122,7 @@ def _kinds(source: Graph, sources: Ints, target: Graph, targets: Ints) -> dict[s
     )
     flags = {
         "kinds.property": source.families[sources] == Family.PROPERTY,
-        "kinds.instance": source.families[sources] == Family.INSTANCE,
+        IS_INSTANCE: source.families[sources] == Family.INSTANCE,
         "kinds.object_with_data": (is_object[0] & is_data[1]) | (is_data[0] & is_object[1]),
     }
     return {name: values.astype(np.float32) for name, values in flags.items()}

@@ -22,6 +22,8 @@ from ontolink.selection import Selection
 
 logger = logging.getLogger(__name__)
 
+# A user can drop a link for its low confidence, but cannot get back one that was withheld.
+_MIN_NONE_PROBABILITY = 0.8
 _BATCH_MENTIONS = 500
 _BATCH_CHARACTERS = 1_000_000
 
@@ -93,8 +95,7 @@ class TextLinker:
         ]
         mention = replace(query.mention, ranking=ranking if runners_up else UNSET)
         none = round(max(1 - sum(verdicts.confidences[place] for place in places), 0.0), 5)
-        # "None" has to be likelier than all candidates together, not merely than each of several close rivals.
-        if none > 0.5:
+        if none > _MIN_NONE_PROBABILITY:
             return replace(mention, entity=None, entity_label=UNSET, confidence=float(none))
         return replace(mention, entity=ranking[0].id, entity_label=ranking[0].label, confidence=ranking[0].confidence)
 

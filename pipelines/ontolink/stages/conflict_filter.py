@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 
@@ -31,7 +32,8 @@ class ConflictFilter(Stage):
     """Drops the weakest pair of each conflict, be it a certain one. Pairs that a user accepted always stay.
 
     Pairs conflict if, through both hierarchies, they put something under two classes that are declared disjoint. A
-    pair of properties is dropped if their domains, or their ranges, are disjoint or are datatypes of different sorts.
+    pair of properties is dropped if their domains, or their ranges, are disjoint, lie on different branches of the
+    joined hierarchy, or are datatypes of different sorts.
     """
 
     def __call__(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
@@ -42,8 +44,9 @@ class ConflictFilter(Stage):
         families = source.families[source.rows(ordered.sources[rows])]
         kept = np.ones(len(ordered), bool)
         merged = _MergedHierarchy(source, target)
-        if source.disjoint_groups or target.disjoint_groups:
-            for row in np.append(rows[families == Family.CLASS], rows[families == Family.INSTANCE]).tolist():
+        has_disjoint = source.disjoint_groups or target.disjoint_groups
+        for family in (Family.CLASS, Family.INSTANCE) if has_disjoint else (Family.CLASS,):
+            for row in rows[families == family].tolist():
                 kept[row] = merged.equate((0, ordered.sources[row]), (1, ordered.targets[row]), force=is_accepted[row])
         for row in rows[families == Family.PROPERTY].tolist():
             left, right = source[ordered.sources[row]], target.entities[target.rows([ordered.targets[row]])[0]]
@@ -54,7 +57,9 @@ class ConflictFilter(Stage):
 def _ends_clash(merged: "_MergedHierarchy", left: Entity, right: Entity) -> bool:
     def clash(one: str, other: str) -> bool:
         families = {_DATATYPE_FAMILIES.get(one), _DATATYPE_FAMILIES.get(other)} - {None}
-        return len(families) > 1 or merged.are_disjoint((0, one), (1, other))
+        return (
+            len(families) > 1 or merged.are_disjoint((0, one), (1, other)) or merged.are_unrelated((0, one), (1, other))
+        )
 
     return any(
         ones and others and all(clash(one, other) for one in ones for other in others)
@@ -72,9 +77,10 @@ class _MergedHierarchy:
     def __init__(self, source: Graph, target: Graph) -> None:
         self._below: defaultdict[Node, list[Node]] = defaultdict(list)
         self._bits: dict[Node, tuple[int, int]] = {}
-        if not source.disjoint_groups and not target.disjoint_groups:
-            return
-        for side, graph in enumerate((source, target)):
+        self._graphs = source, target
+        self._equals: defaultdict[Node, list[Node]] = defaultdict(list)
+        self._ancestors = cache(self._find_ancestors)
+        for side, graph in enumerate((source, target) if source.disjoint_groups or target.disjoint_groups else ()):
             for entity in graph:
                 for above in (
                     (*entity.parents, *entity.types) if entity.kind.family is Family.INSTANCE else entity.parents
@@ -99,11 +105,28 @@ class _MergedHierarchy:
     def are_disjoint(self, one: Node, other: Node) -> bool:
         return bool(self._bits_of(one)[0] & self._bits_of(other)[1])
 
+    def are_unrelated(self, one: Node, other: Node) -> bool:
+        """Tell whether each class is under a matched one, and yet neither is under the other. Ask after all joins."""
+        above = self._ancestors(one), self._ancestors(other)
+        are_placed = all(any(node in self._equals for node in nodes) for nodes in above)
+        return are_placed and other not in above[0] and one not in above[1]
+
+    def _find_ancestors(self, node: Node) -> set[Node]:
+        found, pending = set(), [node]
+        while pending:
+            if (current := pending.pop()) not in found and current[1] in self._graphs[current[0]]:
+                found.add(current)
+                pending += [(current[0], parent) for parent in self._graphs[current[0]][current[1]].parents]
+                pending += self._equals.get(current, ())
+        return found
+
     def equate(self, one: Node, other: Node, force: bool) -> bool:
         """Join two nodes, unless that makes a node unsatisfiable that was not."""
         self._below[one].append(other)
         self._below[other].append(one)
         if self._spread([(one, *self._bits_of(other)), (other, *self._bits_of(one))], force):
+            self._equals[one].append(other)
+            self._equals[other].append(one)
             return True
         self._below[one].pop()
         self._below[other].pop()

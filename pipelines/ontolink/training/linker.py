@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ontolink.client import Models
-from ontolink.documents import Document
+from ontolink.documents import Document, joined
 from ontolink.errors import InputError
 from ontolink.files import Location
 from ontolink.formats.documents import DocumentSource, read_documents
@@ -31,6 +31,8 @@ MIN_MENTIONS = 20
 _FOLDS = 5
 _HIDDEN_SHARE = 0.05
 _DEV_EVERY = 10
+_SHORT_MENTIONS = 10
+_JOINED_DOCUMENTS = 8
 
 
 @dataclass(frozen=True)
@@ -102,14 +104,15 @@ def corpus_examples(corpus: Corpus, sample: int | None, seed: int) -> tuple[list
         start, end = (len(documents) * cut // _FOLDS for cut in (fold, fold + 1))
         if inside := [document for position, document in chosen if start <= position < end]:
             with_known += _queries(kb, KnownLinks(kb, documents[:start] + documents[end:]), inside, chance)
-    without_known = list(_queries(kb, KnownLinks(kb), [document for _, document in chosen], chance))
+    alone = [document for _, document in chosen]
+    without_known = list(_queries(kb, KnownLinks(kb), [*alone, *_joined_short_ones(alone)], chance))
     dev = [document for _, document in _sampled(dev, sample, chance)]
     # Large corpora count for more, but must not drown the small ones.
-    weight = min(usable, sample or usable) ** 0.25
+    weight = min(usable, sample or usable) ** 0.15
     return (
-        [_examples(kb, "with known links", with_known, 2 * weight), _examples(kb, "alone", without_known, weight)],
+        [_examples(kb, "with known links", with_known, weight), _examples(kb, "alone", without_known, weight)],
         [
-            _examples(kb, "dev with known links", list(_queries(kb, everything, dev, chance)), 2 * weight),
+            _examples(kb, "dev with known links", list(_queries(kb, everything, dev, chance)), weight),
             _examples(kb, "dev alone", list(_queries(kb, KnownLinks(kb), dev, chance)), weight),
         ]
         if dev
@@ -125,6 +128,14 @@ def _sampled(documents: list[Document], mentions: int | None, chance: random.Ran
             chosen.append(position)
             spare -= len(documents[position].mentions or ())
     return [(position, documents[position]) for position in sorted(chosen)]
+
+
+def _joined_short_ones(documents: list[Document]) -> Iterator[Document]:
+    """If a corpus has mostly short documents, join them, or the model would tell the corpus by its length."""
+    short = [document for document in documents if len(document.mentions or ()) < _SHORT_MENTIONS]
+    if 2 * len(short) > len(documents):
+        for start in range(0, len(short), _JOINED_DOCUMENTS):
+            yield joined(short[start : start + _JOINED_DOCUMENTS])
 
 
 def _queries(

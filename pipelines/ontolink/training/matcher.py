@@ -4,6 +4,7 @@ import logging
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
@@ -12,11 +13,12 @@ from ontolink import presets, stages
 from ontolink.alignment import EQUIVALENT, INCOMPATIBLE
 from ontolink.client import Models
 from ontolink.evidence.directions import direction
+from ontolink.evidence.features import PARTIALLY_LABELLED
 from ontolink.evidence.problem import matching_problem
 from ontolink.files import Location
 from ontolink.languages import needs_multilingual
 from ontolink.private_server import connect, model_location
-from ontolink.problem import Examples
+from ontolink.problem import IS_INSTANCE, Candidates, Examples
 from ontolink.progress import progress_bar
 from ontolink.protocol import TrainLinkerRequest, shipped_checkpoint
 from ontolink.settings import DEFAULT_ENCODER, MATCHER, MATCHER_TUNING, MULTILINGUAL_ENCODER, LinkerSettings
@@ -27,8 +29,8 @@ from ontolink.training.tasks import SampledTask, Task, Training, check_enough, r
 logger = logging.getLogger(__name__)
 
 _EXCERPTS_PER_GRAPH = 8
-# Labels tell the encoder's part little unless it reads a fair number of them, so training reads more than a run does.
-_TRAINING_TOKEN_BUDGET = 25_000
+# For the multilingual checkpoint, English tasks only stand in for those in one other language.
+_ENGLISH_WEIGHT = 0.15
 
 
 def train_matcher(
@@ -68,11 +70,16 @@ def train_matcher(
         logger.info(
             "Training on %s matches that are not certain, and %s non-matches", f"{labels[1]:,}", f"{labels[0]:,}"
         )
-        directions = {name: direction(name) for name in examples[0].problem.candidates.feature_names}
-        follow(
-            models.train_linker(TrainLinkerRequest("matching", examples, [], str(folder), settings, begin, directions))
-        )
+        follow(models.train_linker(matcher_request(examples, folder, settings, begin)))
         return report(sampled, "default", folder, models, always_match)
+
+
+def matcher_request(
+    examples: list[Examples], folder: Path, settings: LinkerSettings, start: str | None
+) -> TrainLinkerRequest:
+    """Ask for a first pass that keeps to the features' directions. Tasks are too few to spare a dev set."""
+    directions = {name: direction(name) for name in examples[0].problem.candidates.feature_names}
+    return TrainLinkerRequest("matching", examples, [], str(folder), settings, start, directions)
 
 
 def training_examples(
@@ -83,14 +90,15 @@ def training_examples(
     with progress_bar("Preparing examples", None, " tasks") as bar:
         for task in _with_variants(tasks, multilingual, from_scratch, random.Random(seed)):
             if examples := _examples(task, server, encoder, multilingual):
-                found.append((task.track, examples))
+                is_aside = multilingual and not needs_multilingual(task.source, task.target)
+                found.append((task.track, replace(examples, weight=_ENGLISH_WEIGHT if is_aside else 1.0)))
             bar.update()
     tasks_of, positives_of = Counter(track for track, _ in found), Counter[str]()
     for track, examples in found:
         positives_of[track] += examples.labels.count(1)
     # A track with a handful of doubtful matches would be learnt by heart if it weighed as much as the others.
     return [
-        replace(examples, weight=min(positives_of[track] + 1, 400) ** 0.5 / tasks_of[track])
+        replace(examples, weight=examples.weight * min(positives_of[track] + 1, 400) ** 0.5 / tasks_of[track])
         for track, examples in found
     ]
 
@@ -124,7 +132,16 @@ def _examples(task: SampledTask, server: Models, encoder: str, multilingual: boo
     if not np.isin(relations, [EQUIVALENT, INCOMPATIBLE]).any():
         return None
     problem, positions = matching_problem(*graphs, candidates)
-    problem.token_budget = _TRAINING_TOKEN_BUDGET
+    if not task.is_fully_labelled:
+        _mark_partially_labelled(problem.candidates)
     labels = np.full(len(problem.candidates.mentions), -1)
     labels[positions] = np.select([relations == EQUIVALENT, relations == INCOMPATIBLE], [1, 0], -1)
     return Examples(task.name, problem, labels.tolist())
+
+
+def _mark_partially_labelled(candidates: Candidates) -> None:
+    """Instances are left unmarked: their references are all partial, so the mark could not be told from the kind."""
+    names = candidates.feature_names
+    table = np.frombuffer(candidates.features, "<f4").reshape(-1, len(names)).copy()
+    table[:, names.index(PARTIALLY_LABELLED)] = 1 - table[:, names.index(IS_INSTANCE)]
+    candidates.features = table.tobytes()

@@ -22,7 +22,11 @@ class LinkerNetwork(nn.Module):
         self.encoder = Encoder(settings.encoder, settings.first_layer).requires_grad_(False)
         if config.adapts_encoder:
             make_trainable(self.encoder.transformer, settings.adapter_rank)
-        self.evidence = MonotoneEvidence(config.directions) if config.directions else FreeEvidence(len(config.features))
+        self.evidence = (
+            MonotoneEvidence(config.features, config.directions)
+            if config.directions
+            else FreeEvidence(len(config.features))
+        )
         self.interaction = Interaction(self.encoder.width, settings.width, settings.cross_attention)
         self.collective = Collective(settings.width)
 

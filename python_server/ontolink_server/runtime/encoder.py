@@ -14,7 +14,7 @@ from ontolink_server.runtime.sessions import Network, onnx_network
 from ontolink_server.runtime.tokens import MAX_CHARACTERS, batches_by_length, ids_and_mask, load_tokenizer
 
 ENCODER_FILE = "encoder.onnx"
-CACHE_BYTES = 512 << 20
+CACHE_BYTES = 384 << 20
 
 
 class EncodedText(NamedTuple):

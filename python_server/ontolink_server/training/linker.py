@@ -1,6 +1,6 @@
 """Trains the linker in three phases: SimCSE, the first pass, then the text scores and the global model together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from ontolink_server.networks.adapters import load_own_weights, own_weights
 from ontolink_server.networks.in_torch import torch_linker
 from ontolink_server.networks.linker import LinkerNetwork
 from ontolink_server.runtime.blocks import Block, TextBatch, cut_into_blocks
+from ontolink_server.runtime.encoder import TextEncoder
 from ontolink_server.runtime.shortlist import Shortlist
 from ontolink_server.training.examples import ExampleSet, shares
 from ontolink_server.training.loop import Phase, TrainingRun
@@ -27,6 +28,7 @@ from ontolink_server.training.simcse import simcse_phase
 
 _STATE_CACHE_BYTES = 6 << 30
 _EVIDENCE_BATCH_MENTIONS = 256
+_EVIDENCE_STEPS_FACTOR = 2
 _DEV_BLOCKS_PER_SET = 16
 _BLOCKS_PER_STEP = 2
 # At the full rate, the interaction's projection learns the training entities by heart.
@@ -81,7 +83,13 @@ def _new_config(request: TrainLinkerRequest, start: Path | None) -> LinkerConfig
 class LinkerTrainer:
     """One training run, from a request to a model folder."""
 
-    def __init__(self, request: TrainLinkerRequest, device: str = "cpu") -> None:
+    def __init__(
+        self,
+        request: TrainLinkerRequest,
+        device: str = "cpu",
+        shared_encoder: Callable[[str], TextEncoder] | None = None,
+    ) -> None:
+        """`shared_encoder` supplies a public encoder that may already have seen the texts."""
         start = _starting_folder(request)
         self._is_fine_tuning = start is not None
         self._config = _new_config(request, start)
@@ -94,18 +102,20 @@ class LinkerTrainer:
         if not self._training:
             raise InputError("no training mention has a labelled candidate")
         torch.manual_seed(settings.seed)
-        self._network = LinkerNetwork(self._config).to(device).eval()
+        self.network = LinkerNetwork(self._config).to(device).eval()
         if start:
-            load_own_weights(self._network, start)
-            self._network.evidence.keep_close_to_present_weights()
-        self._run = TrainingRun(self._network, request, self._folder, settings.seed)
+            load_own_weights(self.network, start)
+            self.network.evidence.keep_close_to_present_weights()
+        self._run = TrainingRun(self.network, request, self._folder, settings.seed)
         # While the encoder trains, its outputs go stale.
-        self._linker = torch_linker(self._network, 0 if settings.train_encoder else _STATE_CACHE_BYTES)
+        self.linker = torch_linker(self.network, 0 if settings.train_encoder else _STATE_CACHE_BYTES)
+        if shared_encoder and not self._config.has_own_encoder:
+            self.linker.encoder = shared_encoder(settings.encoder)
 
     def train(self) -> Iterator[TrainingEvent]:
         """Run what remains of the three phases, and write the model."""
         if self._settings.simcse_texts and not self._is_fine_tuning:
-            yield from self._run.fit(simcse_phase(self._network.encoder, self._texts(), self._settings))
+            yield from self._run.fit(simcse_phase(self.network.encoder, self._texts(), self._settings))
         yield from self._run.fit(self._evidence_phase())
         training, dev = self._open_mentions(self._training), self._open_mentions(self._dev, _DEV_BLOCKS_PER_SET)
         if training:
@@ -113,7 +123,7 @@ class LinkerTrainer:
         if dev:
             results = self._dev_results(dev)
             self._config.temperature = round(min(_TEMPERATURES, key=lambda value: self._mean_loss(results, value)), 3)
-        write_model(self._folder, self._config, save(own_weights(self._network)))
+        write_model(self._folder, self._config, save(own_weights(self.network)))
         yield TrainingEvent("done", message=f"wrote {self._folder}")
 
     def _texts(self) -> list[str]:
@@ -126,10 +136,10 @@ class LinkerTrainer:
         )
 
     def _tensor(self, array: object) -> Tensor:
-        return torch.as_tensor(array, device=self._network.evidence.centre.device)
+        return torch.as_tensor(array, device=self.network.evidence.centre.device)
 
     def _evidence_phase(self) -> Phase:
-        evidence, settings = self._network.evidence, self._settings
+        evidence, settings = self.network.evidence, self._settings
 
         def present_features(batch: list[tuple[ExampleSet, Ints]]) -> Tensor:
             return self._tensor(
@@ -162,7 +172,7 @@ class LinkerTrainer:
             "evidence",
             rates,
             loss,
-            settings.steps,
+            settings.steps * _EVIDENCE_STEPS_FACTOR,
             settings.epochs,
             settings.patience,
             dev_loss,
@@ -172,7 +182,7 @@ class LinkerTrainer:
     def _open_mentions(self, sets: list[ExampleSet], most_blocks: int | None = None) -> list[_OpenMentions]:
         found = []
         for examples in sets:
-            shortlist = Shortlist(examples.problem, self._config, self._linker.evidence)
+            shortlist = Shortlist(examples.problem, self._config, self.linker.evidence)
             # Mentions without a label still vote, but are not worth encoding.
             shortlist.is_open &= (examples.labels[shortlist.slots] >= 0).any(axis=1)
             if blocks := cut_into_blocks(shortlist, self._settings.batch_mentions):
@@ -181,10 +191,10 @@ class LinkerTrainer:
         return found
 
     def _collective_phase(self, training: list[_OpenMentions], dev: list[_OpenMentions]) -> Phase:
-        network, settings = self._network, self._settings
+        network, settings = self.network, self._settings
         if not self._is_fine_tuning and not self._run.has_begun("collective"):
             texts = self._texts()
-            sample = self._linker.encoder.encode(texts[:: 1 + len(texts) // 500])
+            sample = self.linker.encoder.encode(texts[:: 1 + len(texts) // 500])
             network.interaction.start_from_principal_axes(
                 self._tensor(np.concatenate([text.states for text in sample])).float()
             )
@@ -215,18 +225,18 @@ class LinkerTrainer:
         return Phase("collective", rates, loss, settings.steps, settings.epochs, settings.patience, dev_loss)
 
     def _forward(self, entry: _OpenMentions, mentions: Ints) -> tuple[Tensor, Tensor]:
-        block = Block(entry.shortlist, mentions, self._network.encoder.tokenizer)
-        outputs = [self._network.interaction(*self._text_inputs(batch)) for batch in block.text_batches]
+        block = Block(entry.shortlist, mentions, self.network.encoder.tokenizer)
+        outputs = [self.network.interaction(*self._text_inputs(batch)) for batch in block.text_batches]
         texts = [torch.cat(parts) for parts in zip(*outputs, strict=True)]
-        texts = texts or [self._tensor(array) for array in self._linker.nothing_read()]
-        scores = self._network.collective(*texts, *map(self._tensor, block.inputs))[0]
+        texts = texts or [self._tensor(array) for array in self.linker.nothing_read()]
+        scores = self.network.collective(*texts, *map(self._tensor, block.inputs))[0]
         return scores[: len(mentions)], self._tensor(entry.examples.labels[block.candidates])
 
     def _text_inputs(self, batch: TextBatch) -> list[Tensor]:
         if not self._settings.train_encoder:
-            return list(map(self._tensor, self._linker.text_inputs(batch)))
+            return list(map(self._tensor, self.linker.text_inputs(batch)))
         contexts, descriptions, names = map(
-            self._network.encoder.read, (batch.contexts, batch.descriptions, batch.names)
+            self.network.encoder.read, (batch.contexts, batch.descriptions, batch.names)
         )
         vectors = torch.cat([contexts[2], descriptions[2], names[2]])
         return [*contexts[:2], *descriptions[:2], vectors, *map(self._tensor, batch.layout)]

@@ -53,7 +53,7 @@ class OntolinkClientTest {
         ontolink("match", SHOP.toFile().toURI().toString(), STORE.toString(), "-o", output.toString());
         Alignment parsed = AlignmentParser.parse(output.toFile());
         Set<String> expected = parsed.stream()
-                .map(c -> new Cell(c.getEntityOne(), c.getEntityTwo(), c.getConfidence(), c.getRelation().getLabel()).toString())
+                .map(c -> new Cell(c.getEntityOne(), c.getEntityTwo(), c.getConfidence(), c.getRelation().toString()).toString())
                 .collect(Collectors.toSet());
         assertTrue(expected.size() > 10);
         assertEquals(expected, client.match(SHOP, STORE).stream().map(Cell::toString).collect(Collectors.toSet()));

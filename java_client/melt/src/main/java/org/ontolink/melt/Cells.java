@@ -4,6 +4,7 @@ import de.uni_mannheim.informatik.dws.melt.yet_another_alignment_api.Alignment;
 import de.uni_mannheim.informatik.dws.melt.yet_another_alignment_api.Correspondence;
 import de.uni_mannheim.informatik.dws.melt.yet_another_alignment_api.CorrespondenceRelation;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +20,7 @@ final class Cells {
     static List<Cell> of(Alignment alignment) {
         List<Cell> cells = new ArrayList<>();
         for (Correspondence c : alignment) {
-            Cell cell = new Cell(c.getEntityOne(), c.getEntityTwo(), c.getConfidence(), c.getRelation().getLabel());
+            Cell cell = new Cell(c.getEntityOne(), c.getEntityTwo(), c.getConfidence(), c.getRelation().toString());
             cells.add(cell.withEvidence(confidences(c)));
         }
         return cells;
@@ -28,12 +29,16 @@ final class Cells {
     /** MELT 3.3 reads every extension from a file as a String, and then fails when it is used as a Double. */
     private static Map<String, Double> confidences(Correspondence correspondence) {
         Map<String, Double> scores = new HashMap<>();
-        correspondence.getExtensions().forEach((key, value) -> {
+        extensions(correspondence).forEach((key, value) -> {
             if (key.startsWith(PREFIX) && key.endsWith(SUFFIX) && String.valueOf(value).matches("-?\\d+(\\.\\d+)?([eE]-?\\d+)?")) {
                 scores.put(key.substring(PREFIX.length(), key.length() - SUFFIX.length()), Double.valueOf(value.toString()));
             }
         });
         return scores;
+    }
+
+    private static Map<String, Object> extensions(Correspondence correspondence) {
+        return correspondence.getExtensions() == null ? Collections.emptyMap() : correspondence.getExtensions();
     }
 
     /** Builds an alignment, carrying over the extensions that each pair had in any of the earlier ones. */
@@ -45,7 +50,7 @@ final class Cells {
             for (Alignment earlier : new Alignment[] {input, setAside}) {
                 Correspondence before = earlier.getCorrespondence(cell.getSource(), cell.getTarget(), relation);
                 if (before != null) {
-                    before.getExtensions().forEach(made::addExtensionValue);
+                    extensions(before).forEach(made::addExtensionValue);
                 }
             }
             cell.getEvidence().forEach(made::addAdditionalConfidence);

@@ -89,7 +89,7 @@ class MeltTest {
                         ontolink.splitter(),
                         ontolink.proposer(),
                         ontolink.linkerFilter(),
-                        ontolink.confidenceFilter(0.4),
+                        ontolink.confidenceFilter(0.3),
                         ontolink.merger(),
                         ontolink.conflictFilter(),
                         ontolink.extractor())
