@@ -79,6 +79,6 @@ def validated_sssom(path):
     from sssom.parsers import parse_sssom_table
     from sssom.validators import validate
 
-    mappings = parse_sssom_table(path, strict=True)
+    mappings = parse_sssom_table(path)  # Its strict mode has an inverted check, and refuses every regular header.
     validate(mappings, fail_on_error=True)
     return mappings.df

@@ -19,7 +19,7 @@ def test_the_examples_match_beyond_equal_strings_and_always_alike(server, tmp_pa
     assert "borrow" in summary
     pairs = local_pairs(ontolink.read_alignment(output))
     assert {("MountainBicycle", "C03"), ("frameColour", "P03"), ("dateOfDelivery", "P04")} <= pairs
-    assert not {"Person", "Tyre26", "FrontLight"} & {source for source, _ in pairs}
+    assert not {"Person", "Tyre26", "Tandem"} & {source for source, _ in pairs}
     assert succeed("match", SHOP, STORE, "--server", server.url).stdout == output.read_text(encoding="utf-8")
     assert local_pairs(ontolink.match(SHOP, STORE, server=server)) == pairs
     table = succeed("evaluate", output, REFERENCE, "--source", SHOP).stdout

@@ -116,7 +116,9 @@ def test_selections(server, shop, store):
         }
 
     assert sources(kinds=(Kind.OBJECT_PROPERTY,)) == {"placedBy"}
-    assert sources(branches=("SparePart", "spare parts")) == {"SparePart", "DiscBrake", "Tyre28"}
+    assert sources(branches=("Bicycle", "bike")) == {
+        f"{sort}Bicycle" for sort in ("", "Mountain", "Electric", "Childrens")
+    }
     assert sources(prefixes=(STORE + "C11",)) == {"Order"}
     with pytest.raises(InputError, match="no term 'Unicorn'"):
         sources(branches=("Unicorn",))

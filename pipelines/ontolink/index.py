@@ -27,6 +27,8 @@ from ontolink.arrays import (
 # A query reads its rarest terms' lists up to this many entries in all, so its cost does not grow with the index.
 POSTINGS_PER_QUERY = 3000
 _SHORTLIST_FACTOR = 3
+# In a collection of a few texts, a term that all of them share is not therefore common.
+_UNSEEN_TEXTS = 20
 
 
 class Terms(NamedTuple):
@@ -68,7 +70,9 @@ class TermSpace:
         self._codes = np.unique(np.concatenate([terms.codes for terms in collections]))
         counts = [self.counts(terms) for terms in collections]
         frequency = sum(np.bincount(matrix.indices, minlength=matrix.shape[1]) for matrix in counts)
-        self.rarity: Floats = np.log((sum(terms.size for terms in collections) + 2) / (frequency + np.float32(0.5)))
+        self.rarity: Floats = np.log(
+            (sum(terms.size for terms in collections) + _UNSEEN_TEXTS) / (frequency + np.float32(0.5))
+        )
         self.members = [self._weigh(matrix) for matrix in counts]
         """The `vectors` of each collection that the space was built from."""
 

@@ -88,6 +88,11 @@ def estimate_tokens(text: str) -> int:
     return 2 + min(len(text.encode(errors="replace")) // 4, 62)
 
 
+def script_of(text: str) -> str:
+    """Name the script of a text's first letter, such as LATIN or CJK."""
+    return unicodedata.name(next(filter(str.isalpha, text), "a"), "").partition(" ")[0]
+
+
 def is_acronym(name: str) -> bool:
     """Tell whether a name is a short run of capitals, such as ALS, T2D or MRIs."""
     return len(name) <= 8 and " " not in name and 2 * sum(map(str.isupper, name)) > sum(map(str.isalpha, name))

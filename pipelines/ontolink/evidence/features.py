@@ -76,6 +76,10 @@ def _combinations(columns: dict[str, Floats]) -> dict[str, Floats]:
     excuses = (columns["structure.extra_words_in_context"], columns["substitutions.balance"], 2 * spelled_alike - 1)
     return {
         "margins.clear_and_strong": 3 * lead.clip(0) * (columns["overall.score"] - 0.5).clip(0),
+        # Across scripts spelling says nothing either way, and meaning has to stand in for it.
+        "margins.other_script": columns["names.other_script"],
+        "margins.meaning_across_scripts": columns["names.other_script"] * columns["margins.meaning_worse"],
+        "meaning.across_scripts": columns["names.other_script"] * columns["meaning.cosine"],
         "margins.behind": (-lead).clip(0),
         "names.spelling_variant": 2.5 * (spelled_alike - 0.6).clip(0),
         "names.unexplained_words": columns["names.heavier_extra_words"]

@@ -16,7 +16,7 @@ from ontolink.evidence.name_pairs import NamePairs
 from ontolink.evidence.substitutions import substitution_counts
 from ontolink.evidence.vectors import all_name_words, name_stems, word_space
 from ontolink.graph import Scope
-from ontolink.text import is_acronym, numbers_in
+from ontolink.text import is_acronym, numbers_in, script_of
 
 Columns = dict[str, Floats]
 
@@ -95,6 +95,7 @@ class _ClosestNames:
         negated = self._per_name(lambda _, key: not _NEGATIONS.isdisjoint(key.split()))
         qualifiers = self._per_name(lambda text, _: text.partition("(")[2].casefold())
         acronyms = self._per_name(lambda text, _: is_acronym(text))
+        scripts = self._per_name(lambda _, key: script_of(key))
         counts = np.sort([row_sums(only) for only in self._only], axis=0)
         rarity = (self._space.rarity / self._space.rarity.max()).astype(np.float32)
         weights = np.sort([only @ rarity for only in self._only], axis=0)
@@ -107,6 +108,7 @@ class _ClosestNames:
             ),
             "names.equal_without_spaces": keys[0] == keys[1],
             "names.heads_alike": _similarities(list(heads[0]), list(heads[1]), distance.Indel.normalized_similarity),
+            "names.other_script": scripts[0] != scripts[1],
             "names.acronym": (acronyms[0] | acronyms[1]).astype(np.float32),
             "names.initials": (keys[0] == initials[1]) | (keys[1] == initials[0]),
             "names.shared_words": np.log1p(row_sums(self._shared)),

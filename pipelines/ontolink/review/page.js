@@ -135,7 +135,11 @@ byId("pick").onclick = () => {
   byId("picker").showModal();
 };
 byId("pick-search").oninput = drawPicker;
-byId("pick-search").onkeydown = (event) => event.key === "Enter" && byId("pick-results").firstChild?.click();
+byId("pick-search").onkeydown = (event) => {
+  if (event.key !== "Enter") return;
+  event.preventDefault();
+  byId("pick-results").firstChild?.click();
+};
 byId("comment").oninput = byId("predicate").onchange = () => {
   const decision = shown[position] && decisions.get(itemKey(shown[position]));
   if (!decision) return;

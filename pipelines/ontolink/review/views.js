@@ -38,7 +38,7 @@ function evidencePanel(item) {
     element("h3", {}, "Evidence"),
     item.closest ? element("p", {}, `Closest names: “${item.closest[0]}” and “${item.closest[1]}”`) : null,
     ...scores
-      .filter(([name, score]) => typeof score === "number" && !name.endsWith("Scorer"))
+      .filter(([name, score]) => typeof score === "number" && !/Scorer$|^NeighbourMatcher$/.test(name))
       .map(([name, score]) =>
         element("div", { className: "score" }, name.replace(/\B[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`), element("meter", { value: score }), score.toFixed(2)),
       ),

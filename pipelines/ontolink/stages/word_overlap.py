@@ -19,7 +19,7 @@ class WordOverlapMatcher(Stage):
     A cross-encoder is slow, so only entities without an equal name get the latter: `top_k` each, `max_pairs` in all.
     """
 
-    def __init__(self, top_k: int = 3, max_pairs: int = 5000) -> None:
+    def __init__(self, top_k: int = 3, max_pairs: int = 3000) -> None:
         self.top_k = top_k
         self.max_pairs = max_pairs
 

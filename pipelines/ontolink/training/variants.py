@@ -12,6 +12,8 @@ from ontolink.training.tasks import SampledTask
 _ORPHANED_SHARE = 0.2
 _CITING_SHARE = 0.08
 _WRONG_CITATIONS = 0.15
+_OTHER_SCRIPT_SHARE = 0.4
+_TO_OTHER_SCRIPT = {ord("a") + place: ord("\N{CYRILLIC SMALL LETTER A}") + place for place in range(26)}
 _EXCERPT_ENTITIES = 260
 _MIN_EXCERPT_ENTITIES = 40
 
@@ -52,12 +54,18 @@ def thinned(task: SampledTask, chance: random.Random) -> SampledTask:
 
 
 def translations(graph: Graph, count: int, chance: random.Random) -> Iterator[SampledTask]:
-    """Match excerpts of a multilingual graph in one language with overlapping excerpts in another."""
+    """Match excerpts of a multilingual graph in one language with overlapping excerpts in another.
+
+    Such graphs are mostly in Latin letters, so some excerpts are made to look as if they were in another script.
+    """
     counts = Counter(tag for entity in graph for tag in {name.language for name in entity.names} if tag)
     languages = sorted(tag for tag, entities in counts.items() if entities >= _MIN_EXCERPT_ENTITIES)
     for _ in range(count if len(languages) > 1 else 0):
         left, right = chance.sample(languages, 2)
         if task := _excerpts(graph, _label_in(left), _label_in(right), "translations", chance):
+            if chance.random() < _OTHER_SCRIPT_SHARE:
+                # Only spelling is compared by these keys; the encoder still reads the real names.
+                task.source.name_table.keys = [key.translate(_TO_OTHER_SCRIPT) for key in task.source.name_table.keys]
             yield task
 
 

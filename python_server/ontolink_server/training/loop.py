@@ -48,6 +48,8 @@ class TrainingRun:
     """Runs phases in turn. Every epoch has its own seed, so a resumed run ends with the weights of an unbroken one."""
 
     def __init__(self, model: nn.Module, request: msgspec.Struct, folder: Path, seed: int) -> None:
+        # The gradient of an indexed read is otherwise summed by racing threads.
+        torch.use_deterministic_algorithms(True, warn_only=True)
         self._model = model
         self._seed = seed
         self._path = folder / CHECKPOINT_FILE
