@@ -97,3 +97,10 @@ def test_evaluation_with_complete_and_partial_references():
 
 def test_evaluation_by_kind(shop):
     assert evaluate(REFERENCE, REFERENCE, source=shop).by_kind == {"class": Counts(11), "property": Counts(4)}
+
+
+def test_evaluation_finds_the_best_threshold():
+    result = Alignment(
+        Correspondence(name, name, confidence) for name, confidence in zip("abc", (0.9, 0.6, 0.4), strict=True)
+    )
+    assert evaluate(result, Alignment(Correspondence(name, name) for name in "ab")).best_threshold == (0.6, 1.0)

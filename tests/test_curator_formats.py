@@ -165,6 +165,8 @@ def test_a_spreadsheets_alignment():
         Correspondence("a", "b", 0.9, "<"),
         Correspondence("d", "e"),
     ]
+    with pytest.raises(InputError, match="can only be Not"):
+        read_alignment_table(io.BytesIO(b"source,target,predicate_modifier\na,b,No\n"), "file")
     with pytest.raises(InputError, match=r"line 2.*curie_map"):
         read_alignment_table(io.BytesIO(b"subject_id\tobject_id\nX:1\tY:1\n"), "file")
 

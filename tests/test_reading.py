@@ -152,6 +152,7 @@ BOMB = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
         (SHOP.read_bytes()[:700], "truncated"),
         (gzip.compress(SHOP.read_bytes())[:300], "truncated"),
         (b'{"@id": "http://a.example/x", ', "truncated"),
+        (b'[{"id": "a", "label": "A"}]', "not JSON-LD"),
         (b"Dear reader, this is a letter.", "not RDF"),
         (b"\x89PNG\r\n\x1a\n\0\0", "not RDF"),
         (b"<html><body>404</body></html>", "not RDF"),
@@ -180,3 +181,9 @@ def test_external_entities_are_not_read(tmp_path):
 @pytest.mark.parametrize("name", ["windows-1252.rdf", "doremus-source.owl", "doremus-target.owl", "envo.obo"])
 def test_awkward_real_files(data, name):
     assert len(read_graph(data / "awkward" / f"{name}.gz")) > 300
+
+
+def test_a_malformed_resource_loses_no_concept():
+    skos = "http://www.w3.org/2004/02/skos/core#"
+    concept = f'<Concept xmlns="{skos}" rdf:about="{A}cats"><related rdf:resource="&quot;{A}x&quot; {A}y"/></Concept>'
+    assert graph_from(XML.format(concept))[A + "cats"].kind is Kind.CONCEPT

@@ -1,9 +1,11 @@
 """Scores an alignment against a reference, by the OAEI's rules."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from ontolink.alignment import INCOMPATIBLE, NO_PARTNER, UNKNOWN
+import numpy as np
+
+from ontolink.alignment import EQUIVALENT, INCOMPATIBLE, NO_PARTNER, UNKNOWN, Alignment
 from ontolink.formats.alignments import AlignmentSource, read_alignment
 from ontolink.formats.graphs import GraphSource, read_graph
 from ontolink.formats.vocabulary import OBO_IN_OWL
@@ -44,7 +46,9 @@ class Evaluation:
     """Counts over all pairs, and for each kind of entity if the graphs were given."""
 
     overall: Counts
-    by_kind: dict[str, Counts] = field(default_factory=dict)
+    by_kind: dict[str, Counts]
+    best_threshold: tuple[float, float]
+    """The lowest confidence that would have given the best F1, and that F1."""
 
 
 def evaluate(
@@ -74,7 +78,15 @@ def evaluate(
     return Evaluation(
         Counts(*map(len, outcomes)),
         {kind: Counts(*(listed.count(kind) for listed in kinds)) for kind in sorted(set().union(*kinds))},
+        _best_threshold(found, answers & truth, wrong, len(truth)),
     )
+
+
+def _best_threshold(found: Alignment, correct: set[Pair], wrong: set[Pair], expected: int) -> tuple[float, float]:
+    judged = found.select((found.relations == EQUIVALENT) & found.among(correct | wrong))
+    thresholds, bands = np.unique(-judged.confidences, return_inverse=True)
+    scores = 2 * np.bincount(bands, judged.among(correct)).cumsum() / (np.bincount(bands).cumsum() + expected)
+    return (-float(thresholds[scores.argmax()]), float(scores.max())) if len(scores) else (0.0, 0.0)
 
 
 def _scored(pairs: Iterable[Pair]) -> set[Pair]:

@@ -27,11 +27,13 @@ def evaluate(result: str, reference: str, partial: bool, source: str | None, tar
     if holds_documents(reference):
         links = ontolink.evaluate_links(result, reference)
         click.echo(f"accuracy {links.accuracy:.3f} on {links.mentions} mentions")
-        rows = {"overall": links.overall}
-    else:
-        scores = ontolink.evaluate(result, reference, partial=partial, source=source, target=target)
-        rows = {"overall": scores.overall, **scores.by_kind}
-    print_scores(rows)
+        print_scores({"overall": links.overall})
+        return
+    scores = ontolink.evaluate(result, reference, partial=partial, source=source, target=target)
+    print_scores({"overall": scores.overall, **scores.by_kind})
+    threshold, f1 = scores.best_threshold
+    if f1 > scores.overall.f1:
+        click.echo(f"Keeping the confidences from {threshold:g} up would give F1 {f1:.3f}.", err=True)
 
 
 def print_scores(rows: Mapping[str, "Counts"]) -> None:

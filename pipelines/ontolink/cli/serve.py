@@ -16,6 +16,7 @@ from ontolink.cli import options
     "--allow-urls", is_flag=True, help="Beyond loopback, let /match open the files and URLs that callers name."
 )
 @options.matching
+@click.option("--device", default="auto", show_default=True, help="auto, cpu, cuda or cuda:N.")
 @click.option("--kb", metavar="FILE", help="Hold this knowledge base, so that callers of /v1/link send only text.")
 @click.option("--known", metavar="DOCUMENTS", help="Annotated documents for that knowledge base.")
 @click.option("--link-model", metavar="DIR", help="The model folder to link with.")

@@ -63,6 +63,8 @@ def read_alignment_table(stream: IO[bytes], name: str) -> Alignment:
     for place, row in rows:
         source, target = (_identifier(row[side], namespaces, place) for side in ("source", "target"))
         relation = _relation(row, place)
+        if source in NO_PARTNER and target in NO_PARTNER:
+            continue
         if source in NO_PARTNER or target in NO_PARTNER:
             # An empty cell in a spreadsheet is work not yet done; only an explicit row says "no partner".
             if relation != INCOMPATIBLE and NO_TERM not in (row["source"], row["target"]):
@@ -107,7 +109,9 @@ def _relation(row: dict[str, str], place: str) -> str:
     relation = RELATIONS.get(stated.lower()) or _RELATION_OF_PREDICATE.get(split_iri(stated)[1].lower())
     if relation is None and ":" not in stated and stated != UNKNOWN:
         raise InputError(f"{place}: {stated!r} is no relation; use =, %, <, >, Close, Related, ? or a SKOS predicate")
-    if row["modifier"].lower() == "not":
+    if row["modifier"]:
+        if row["modifier"].lower() != "not":
+            raise InputError(f"{place}: the predicate modifier is {row['modifier']!r}; it can only be Not")
         return INCOMPATIBLE if relation == EQUIVALENT else UNKNOWN
     return relation or UNKNOWN
 

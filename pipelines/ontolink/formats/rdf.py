@@ -67,6 +67,8 @@ def json_ld_triples(stream: IO[bytes], name: str, base: str, skipped: set[str]) 
 
     try:
         document = json.dumps(json.load(stream, object_hook=drop_remote_contexts))
+        if '"@' not in document:
+            raise InputError(f"{name}: this is JSON but not JSON-LD; a list of entities needs one object per line")
         yield from parse(document, RdfFormat.JSON_LD, base_iri=base, lenient=True)
     except (json.JSONDecodeError, SyntaxError, RecursionError) as error:
         raise InputError(f"{name}: the JSON-LD is truncated or malformed: {one_line(error)}") from error

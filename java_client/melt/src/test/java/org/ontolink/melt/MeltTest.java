@@ -22,6 +22,7 @@ import java.io.File;
 import java.net.URL;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.Properties;
 import org.apache.jena.ontology.OntModel;
 import org.apache.jena.vocabulary.RDFS;
@@ -63,6 +64,10 @@ class MeltTest {
         client.close();
     }
 
+    private static void assertSamePairs(Alignment result) {
+        assertEquals(new HashSet<>(expected), new HashSet<>(result));
+    }
+
     private static URL url(File file) throws Exception {
         return file.toURI().toURL();
     }
@@ -74,7 +79,7 @@ class MeltTest {
         URL parameters = TypeTransformerRegistry.getTransformedObject(noClasses, URL.class);
         for (boolean sendContent : new boolean[] {true, false}) {
             MatcherHTTPCall call = new MatcherHTTPCall(client.getUri().resolve("match"), sendContent);
-            assertEquals(expected, AlignmentParser.parse(call.match(url(SHOP), url(STORE), (URL) null, (URL) null)));
+            assertSamePairs(AlignmentParser.parse(call.match(url(SHOP), url(STORE), (URL) null, (URL) null)));
             Alignment properties = AlignmentParser.parse(call.match(url(SHOP), url(STORE), url(REFERENCE), parameters));
             assertFalse(properties.isEmpty());
             assertTrue(properties.stream().allMatch(c -> c.getEntityTwo().contains("#P")));
@@ -94,8 +99,8 @@ class MeltTest {
                         ontolink.conflictFilter(),
                         ontolink.extractor())
                 .match(shop, store, new Alignment(), new Properties());
-        assertEquals(expected, staged);
-        assertEquals(expected, ontolink.matcher().match(shop, store, new Alignment(), new Properties()));
+        assertSamePairs(staged);
+        assertSamePairs(ontolink.matcher().match(shop, store, new Alignment(), new Properties()));
         assertEquals(2, ontolink.uploads.count());
         for (Correspondence c : staged) {
             assertEquals(c.getConfidence(), c.getAdditionalConfidence(c.getConfidence() == 1 ? "RecallMatcher" : "LinkerScorer"));
