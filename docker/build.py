@@ -6,7 +6,7 @@ import shlex
 import shutil
 import subprocess
 import tempfile
-from importlib.metadata import requires
+from importlib.metadata import requires, version
 from pathlib import Path
 from typing import Any
 
@@ -54,8 +54,9 @@ def prepare_context(context: Path, defaults: MatchDefaults) -> None:
     for path in (home, *home.rglob("*")):
         path.chmod(0o755 if path.is_dir() else 0o644)
 
-    needed = [line for line in requires("ontolink") or () if "extra ==" not in line]
-    kept = [line for line in needed if re.split(r"[^\w-]", line)[0] not in _ONLY_FOR_TRAINING_AND_EXPORT]
+    needed = {re.split(r"[^\w-]", line)[0] for line in requires("ontolink") or () if "extra ==" not in line}
+    # The image gets the versions that made the exports, and that the user has tried ontolink with.
+    kept = [f"{name}=={version(name)}" for name in sorted(needed - _ONLY_FOR_TRAINING_AND_EXPORT)]
     (context / "requirements.txt").write_text("\n".join(kept) + "\n")
     shutil.copyfile(Path(__file__).with_name("Dockerfile"), context / "Dockerfile")
 

@@ -3,9 +3,10 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
-from ontolink.errors import InputError
+from ontolink.errors import InputError, ModelError
 from ontolink.private_server import connect, model_location
 from ontolink.settings import MODEL_ROLES, Cardinality, Preset
 
@@ -76,6 +77,8 @@ def match_run(
         if value not in get_args(choices):
             raise InputError(f"there is no {name} {value!r}; choose from {', '.join(get_args(choices))}")
     folder = model_location(model)
+    if preset == "default" and folder and not Path(folder).is_dir():
+        raise ModelError(f"{folder}: there is no such model folder (Hugging Face names go with a preset)")
     with connect(server, [f"{MODEL_ROLES[preset]}={folder or ''}"]) as models:
         from ontolink.match_run import MatchRun  # It imports the numeric libraries, which takes a moment too.
 
