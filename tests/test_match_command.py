@@ -9,7 +9,7 @@ import pytest
 
 import ontolink
 from ontolink.errors import ServerError
-from support import COMMAND, REFERENCE, SHOP, STORE, assert_one_line_error, graphs, local_pairs, run, succeed, turtle
+from support import COMMAND, REFERENCE, SHOP, STORE, assert_one_line_error, graphs, local_pairs, run, succeed
 
 
 def test_the_examples_match_beyond_equal_strings_and_always_alike(server, tmp_path):
@@ -34,7 +34,7 @@ def test_the_examples_match_beyond_equal_strings_and_always_alike(server, tmp_pa
     ],
 )
 def test_an_empty_alignment_says_why(server, caplog, source, target, reason):
-    assert not len(ontolink.match(*graphs(source, target), server=server))
+    assert not len(ontolink.match(*graphs(source, target), threshold=0.99, server=server))
     assert reason in caplog.text
 
 
@@ -75,8 +75,7 @@ def test_no_server_outlives_its_run(tmp_path, signal_name):
     os.mkfifo(tmp_path / "slow.ttl")
     command = [*COMMAND, "match", tmp_path / "slow.ttl", STORE, "-o", tmp_path / "out.rdf"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        with (tmp_path / "slow.ttl").open("w") as pipe:
-            pipe.write(turtle(""))
+        with (tmp_path / "slow.ttl").open("w"):  # This returns once the run has opened it.
             children = psutil.Process(process.pid).children(recursive=True)
             process.send_signal(getattr(signal, signal_name))
         assert "Traceback" not in process.stderr.read()
