@@ -39,6 +39,10 @@ class Candidates(Struct, forbid_unknown_fields=True):
     feature_names: list[str]
     features: Annotated[bytes, Meta(description="Little-endian float32: one row per candidate, one column per name.")]
 
+    def feature_table(self) -> NDArray[np.float32]:
+        """Return a read-only view of `features`, as `pack_features` laid them out."""
+        return np.frombuffer(self.features, "<f4").reshape(len(self.mentions), len(self.feature_names))
+
 
 class Entities(Struct, forbid_unknown_fields=True):
     """The entities that are some mention's candidate."""

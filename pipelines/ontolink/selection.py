@@ -7,7 +7,7 @@ import numpy as np
 
 from ontolink.arrays import Bools
 from ontolink.errors import InputError
-from ontolink.formats.vocabulary import OBO
+from ontolink.formats.vocabulary import obo_iri
 from ontolink.graph import Graph, Kind
 
 
@@ -54,7 +54,7 @@ class Selection:
 
 
 def _find(graph: Graph, term: str) -> list[int]:
-    for iri in (term, OBO + term.replace(":", "_")):
+    for iri in (term, obo_iri(term)):
         if iri in graph:
             return [graph.row_of[iri]]
     return [row for row, entity in enumerate(graph) if entity.label.casefold() == term.casefold()]

@@ -93,7 +93,8 @@ class Matcher:
 
     def stage(self, request: StageRequest) -> StageReply:
         """Run one stage. Pairs about things that are no entities of the graphs pass through unchanged."""
-        alignment = _from_cells(request.cells).with_set_aside(_from_cells(request.set_aside))
+        certain = _from_cells(request.set_aside)
+        alignment = _from_cells(request.cells).with_set_aside(certain)
         own = own_parameters(request.parameters)
         many = (own.cardinality or self._defaults.cardinality) == "many"
         without_graphs: dict[str, stages.Stage] = {
@@ -122,7 +123,7 @@ class Matcher:
             "encoder": stages.EncoderScorer(models, model),
             "conflict-filter": stages.ConflictFilter(),
         }
-        inside, certain = alignment.is_between(*graphs), _from_cells(request.set_aside)
+        inside = alignment.is_between(*graphs)
         usable = alignment.select(inside).with_set_aside(certain.select(certain.is_between(*graphs)))
         result = with_graphs[request.stage](*graphs, usable).extended(alignment.select(~inside))
         return StageReply(_to_cells(result), request.set_aside)

@@ -2,6 +2,9 @@
 
 from typing import Literal
 
+from ontolink.evidence.features import PARTIALLY_LABELLED
+from ontolink.problem import IS_INSTANCE
+
 _AGAINST = (
     *("differences.", "synonyms.only_loose", "synonyms.rank", "names.acronym", "substitutions.changing"),
     *("names.fewer_extra", "names.more_extra", "names.lighter_extra", "names.heavier_extra", "kinds.object_with_data"),
@@ -16,7 +19,7 @@ _FIRM: dict[str, Literal[-2, 2]] = {
     "differences.qualifiers": -2,
     "references.direct": 2,
 }
-_EITHER_WAY = ("kinds.property", "kinds.instance", "meaning.present", "task.partially_labelled")
+_EITHER_WAY = ("kinds.property", IS_INSTANCE, "meaning.present", PARTIALLY_LABELLED)
 
 
 def direction(feature: str) -> Literal[-2, -1, 0, 1, 2]:

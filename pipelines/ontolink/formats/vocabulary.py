@@ -135,6 +135,11 @@ DEPRECATED_TYPES = frozenset({OWL + "DeprecatedClass", OWL + "DeprecatedProperty
 OBSOLETE_PARENTS = frozenset({OBO_IN_OWL + "ObsoleteClass", OBO_IN_OWL + "ObsoleteProperty"})
 
 
+def obo_iri(curie: str) -> str:
+    """Return the IRI that an OBO CURIE such as UBERON:0000948 stands for."""
+    return OBO + curie.replace(":", "_")
+
+
 def role_of(predicate: str) -> Role | Scope:
     """Return the scope of the names that a predicate gives, or its other role."""
     if predicate in _ROLES:

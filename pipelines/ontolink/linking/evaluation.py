@@ -8,7 +8,7 @@ from ontolink.documents import Mention
 from ontolink.errors import InputError
 from ontolink.evaluation import Counts
 from ontolink.formats.documents import DocumentSource, read_documents
-from ontolink.formats.vocabulary import OBO
+from ontolink.formats.vocabulary import obo_iri
 
 Span = tuple[str, int, int]
 
@@ -53,4 +53,4 @@ def _spans(source: DocumentSource) -> Iterator[tuple[Span, Mention]]:
 def _same(entity: str, gold: str) -> bool:
     """Accept the shortened ids that `KnowledgeBase.find` accepts."""
     prefix, _, local_id = entity.partition(":")
-    return entity in (gold, OBO + gold.replace(":", "_")) or (local_id == gold and prefix.isupper())
+    return entity in (gold, obo_iri(gold)) or (local_id == gold and prefix.isupper())

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ontolink.formats.vocabulary import OBO
+from ontolink.formats.vocabulary import obo_iri
 from ontolink.graph import Family, Graph, Scope
 from ontolink.text import content_stems, normalise, readable, words
 
@@ -73,7 +73,7 @@ class KnowledgeBase:
         row_of = self.graph.row_of
         if identifier in row_of:
             return row_of[identifier]
-        return row_of.get(OBO + identifier.replace(":", "_"), self._rows_by_local_id.get(identifier))
+        return row_of.get(obo_iri(identifier), self._rows_by_local_id.get(identifier))
 
     @cached_property
     def _rows_by_local_id(self) -> dict[str, int]:

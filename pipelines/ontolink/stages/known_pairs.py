@@ -20,13 +20,14 @@ def fitted_to(source: Graph, target: Graph, known: Alignment) -> Alignment:
     """Keep the rows about these graphs' entities, turning round those that were written from target to source."""
     forwards = known.between(source, target)
     backwards = known.select(~known.among(set(zip(forwards.sources, forwards.targets, strict=True)))).inverted()
-    usable = forwards.union(backwards.between(source, target))
+    turned = backwards.between(source, target)
+    usable = forwards.union(turned)
     if len(known) and not len(usable):
         raise InputError(
             f"none of the {len(known):,} given pairs joins an entity of {source.name} with one of {target.name}; "
             f"the first is {known.sources[0]} and {known.targets[0]}"
         )
-    if strays := len(backwards) - len(backwards.between(source, target)):
+    if strays := len(backwards) - len(turned):
         logger.warning("Skipped %s given pairs whose entities the graphs lack", f"{strays:,}")
     return usable
 

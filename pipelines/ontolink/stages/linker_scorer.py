@@ -56,7 +56,7 @@ class LinkerScorer(Stage):
             ),
         )
         names = problem.candidates.feature_names
-        features = np.frombuffer(problem.candidates.features, "<f4").reshape(-1, len(names))
+        features = problem.candidates.feature_table()
         columns = {
             shown: features[positions, names.index(name)].astype(np.float64) for shown, name in _SHOWN_EVIDENCE.items()
         }

@@ -69,9 +69,10 @@ class MeaningMatcher(Stage):
             np.array([estimate_tokens(graph.entities[row].label) for row in rows.tolist()])
             for graph, rows in zip((source, target), sides, strict=True)
         ]
-        total = sum(cost.sum() for cost in costs)
-        if total <= self.max_tokens or not self.multilingual:
-            return [rows if total <= self.max_tokens else rows[:0] for rows in sides]
+        if sum(cost.sum() for cost in costs) <= self.max_tokens:
+            return sides
+        if not self.multilingual:
+            return [rows[:0] for rows in sides]
         pairs = source.rows(alignment.sources), target.rows(alignment.targets)
         scores = np.nan_to_num(evidence_column(alignment, ROUGH_SCORE))
         anchors = with_likely_anchors(certain_anchors(source, target, alignment), *pairs, scores)

@@ -142,6 +142,6 @@ def _examples(task: SampledTask, server: Models, encoder: str, multilingual: boo
 def _mark_partially_labelled(candidates: Candidates) -> None:
     """Instances are left unmarked: their references are all partial, so the mark could not be told from the kind."""
     names = candidates.feature_names
-    table = np.frombuffer(candidates.features, "<f4").reshape(-1, len(names)).copy()
+    table = candidates.feature_table().copy()
     table[:, names.index(PARTIALLY_LABELLED)] = 1 - table[:, names.index(IS_INSTANCE)]
     candidates.features = table.tobytes()

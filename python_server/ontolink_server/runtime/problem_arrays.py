@@ -51,7 +51,7 @@ class ProblemArrays:
             raise InputError("invalid problem: candidates must be ordered by mention")
         if missing := [name for name in feature_names if name not in candidates.feature_names]:
             raise ModelError(f"the model needs features that were not sent: {', '.join(missing[:5])}")
-        table = np.frombuffer(candidates.features, "<f4").reshape(size, len(candidates.feature_names))
+        table = candidates.feature_table()
         is_as_sent = feature_names == candidates.feature_names
         self.features = (
             table if is_as_sent else table[:, [candidates.feature_names.index(name) for name in feature_names]]
