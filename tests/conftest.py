@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 import ontolink
-from support import EXAMPLES, ROOT
+from support import EXAMPLES, ROOT, serving
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -13,8 +13,8 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def server():
-    with ontolink.PrivateServer() as private:
-        yield private
+    with serving() as client:
+        yield client
 
 
 @pytest.fixture(scope="session")

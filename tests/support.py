@@ -3,9 +3,10 @@
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
-from ontolink import read_graph
+from ontolink import Client, read_graph
 from ontolink.text import split_iri
 
 ROOT = Path(__file__).parent.parent
@@ -53,6 +54,13 @@ def succeed(*arguments, **settings):
     result = run(*arguments, **settings)
     assert result.returncode == 0, result.stderr
     return result
+
+
+@contextmanager
+def serving(*options, **settings):
+    command = [*COMMAND, "serve", "--port", "0", "--until-stdin-closes", *map(str, options)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, **settings) as process:
+        yield Client(process.stdout.readline().strip())
 
 
 def assert_one_line_error(result, *fragments):

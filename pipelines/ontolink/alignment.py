@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ontolink.arrays import Bools, Floats, Ints, number_distinct
+from ontolink.arrays import Bools, Floats, Ints, among, ints
 from ontolink.errors import InputError
 from ontolink.graph import Entity
 
@@ -92,7 +92,7 @@ class Alignment:
         """Build equivalences from object arrays of IRIs. The pairs must be distinct."""
         alignment = cls()
         alignment.sources, alignment.targets = sources, targets
-        alignment.relations = _objects([EQUIVALENT] * len(sources))
+        alignment.relations = _objects([EQUIVALENT]).repeat(len(sources))
         alignment.confidences = _finite(confidences)
         alignment._extensions = np.full(len(sources), None)
         return alignment
@@ -172,10 +172,14 @@ class Alignment:
     def union(self, other: "Alignment") -> "Alignment":
         """Append the rows of `other` that are not here already."""
         if len(self) and len(other):
-            present = set(zip(self.sources, self.targets, self.relations, strict=True))
-            keys = zip(other.sources, other.targets, other.relations, strict=True)
-            other = other.select(np.fromiter((key not in present for key in keys), bool, len(other)))
+            # Only the rows that may be in both go into a set, which for millions would take a gigabyte.
+            own_hashes, other_hashes = (ints(map(hash, part._keys())) for part in (self, other))
+            present = set(self.select(among(own_hashes, other_hashes))._keys())
+            other = other.select(~np.fromiter(map(present.__contains__, other._keys()), bool, len(other)))
         return self.extended(other)
+
+    def _keys(self) -> Iterator[tuple[str, str, str]]:
+        return zip(self.sources.tolist(), self.targets.tolist(), self.relations.tolist(), strict=True)
 
     def extended(self, other: "Alignment") -> "Alignment":
         """Append rows that are known to be new."""
@@ -222,5 +226,6 @@ def _finite(confidences: ArrayLike) -> Floats:
 
 
 def _sorted_numbers(texts: np.ndarray) -> Ints:
-    distinct, numbers = number_distinct(texts)
-    return np.argsort(np.argsort(_objects(distinct)))[numbers]
+    listed = texts.tolist()
+    numbers = {text: number for number, text in enumerate(sorted(dict.fromkeys(listed)))}
+    return ints(map(numbers.__getitem__, listed))

@@ -1,21 +1,16 @@
 """Array types, and the grouped operations that let stages work on whole columns."""
 
-from collections.abc import Hashable, Iterable, Sequence
-from itertools import chain
+from collections.abc import Hashable, Iterable
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csr_array
+from numpy.typing import NDArray
 
 Ints: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
-Matrix: TypeAlias = "csr_array[Any]"
 
 Item = TypeVar("Item", bound=Hashable)
-
-_ROWS_AT_ONCE = 100_000
 
 
 def ints(values: Iterable[int]) -> Ints:
@@ -30,71 +25,28 @@ def number_distinct(items: Iterable[Item]) -> tuple[list[Item], Ints]:
     return list(places), numbers
 
 
-def sparse(values: ArrayLike, rows: Ints, columns: Ints, shape: tuple[int, int]) -> Matrix:
-    """Build a float32 matrix; values for the same cell add up."""
-    data = np.broadcast_to(np.asarray(values, np.float32), rows.shape)
-    return csr_array((data, (rows.astype(np.int32), columns.astype(np.int32))), shape=shape)
+def distinct(values: Ints) -> Ints:
+    """Return the distinct values, sorted. `np.unique` hashes them, which is far slower for millions."""
+    ordered = np.sort(values)
+    return np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])
 
 
-def incidence(members: Sequence[Sequence[int]], width: int) -> Matrix:
-    """Build a matrix whose row i has a 1 in each of the columns `members[i]`."""
-    rows = np.repeat(np.arange(len(members)), ints(map(len, members)))
-    return binary(sparse(1, rows, ints(chain.from_iterable(members)), (len(members), width)))
-
-
-def with_values(matrix: Matrix, values: ArrayLike) -> Matrix:
-    """Copy a matrix's pattern with other values, leaving out the zeros."""
-    result = csr_array((np.array(values, np.float32), matrix.indices.copy(), matrix.indptr.copy()), shape=matrix.shape)
-    result.eliminate_zeros()
-    return result
-
-
-def binary(matrix: Matrix) -> Matrix:
-    """Replace every non-zero value by 1."""
-    return with_values(matrix, matrix.data != 0)
-
-
-def cell_rows(matrix: Matrix) -> Ints:
-    """Return the row of each stored value."""
-    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
-
-
-def cells(matrix: Matrix) -> tuple[Ints, Ints, Floats]:
-    """Return the row, column and value of everything stored."""
-    return cell_rows(matrix), matrix.indices.astype(np.int64), matrix.data
-
-
-def row_sums(matrix: Matrix) -> Floats:
-    """Sum each row."""
-    return np.asarray(matrix.sum(axis=1), np.float32)
-
-
-def scale_rows(matrix: Matrix, factors: ArrayLike) -> Matrix:
-    """Multiply each row by its factor."""
-    return with_values(matrix, matrix.data * np.asarray(factors)[cell_rows(matrix)])
-
-
-def unit_rows(matrix: Matrix) -> Matrix:
-    """Scale each row to length 1, so that dot products are cosines."""
-    rows = cell_rows(matrix)
-    return with_values(matrix, matrix.data / np.sqrt(np.bincount(rows, matrix.data**2))[rows])
-
-
-def row_dots(left: Matrix, left_rows: Ints, right: Matrix, right_rows: Ints) -> Floats:
-    """Return the dot product of each listed pair of rows."""
-    dots = np.zeros(len(left_rows), np.float32)
-    filled = np.flatnonzero((np.diff(left.indptr)[left_rows] > 0) & (np.diff(right.indptr)[right_rows] > 0))
-    for start in range(0, len(filled), _ROWS_AT_ONCE):
-        part = filled[start : start + _ROWS_AT_ONCE]
-        dots[part] = row_sums(left[left_rows[part]] * right[right_rows[part]])
-    return dots
+def among(values: Ints, others: Ints) -> Bools:
+    """Do `np.isin` for hashes and packed keys, whose wide range makes that slow."""
+    ordered = np.sort(others)
+    if not len(ordered):
+        return np.zeros(len(values), bool)
+    return np.asarray(ordered[np.searchsorted(ordered[:-1], values)] == values)
 
 
 def ranks_within(groups: Ints, scores: Floats | Ints) -> Ints:
-    """Rank each score within its group, from 0 for the highest. Ties keep their order."""
-    order = np.lexsort((-scores, groups))
-    ranks = np.empty(len(order), np.int64)
-    ranks[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    """Rank each score within its group, from 0 for the highest. Ties, in single precision, keep their order."""
+    # One sort of packed keys is several times quicker than a lexsort. A float's bits rise with its size, apart from
+    # those of negative ones, which are turned round.
+    bits = (0 - scores.astype(np.float32)).view(np.int32).astype(np.int64)
+    order = np.argsort((groups << 32) + np.where(bits < 0, bits ^ 0x7FFFFFFF, bits), kind="stable")
+    places, ranks = np.arange(len(order)), np.empty(len(order), np.int64)
+    ranks[order] = places - np.maximum.accumulate(places * (np.diff(groups[order], prepend=-1) > 0))
     return ranks
 
 

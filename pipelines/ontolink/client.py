@@ -1,13 +1,11 @@
 """The HTTP client of the model server."""
 
-import ipaddress
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Protocol, Self, TypeVar
 from urllib.parse import urlsplit
 
 import msgspec
-import requests
 
 from ontolink.errors import ServerError, one_line
 from ontolink.protocol import (
@@ -25,7 +23,11 @@ from ontolink.protocol import (
     TrainingEvent,
     TrainLinkerRequest,
     Verdicts,
+    is_loopback,
 )
+
+if TYPE_CHECKING:
+    import requests
 
 Reply = TypeVar("Reply")
 
@@ -52,14 +54,6 @@ class Models(Protocol):
 
     def train_linker(self, request: TrainLinkerRequest) -> Iterator[TrainingEvent]:
         """Train the linker, for as long as the events are read."""
-
-
-def is_loopback(host: str | None) -> bool:
-    """Tell whether a host name or address can only mean this machine."""
-    try:
-        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
-    except ValueError:
-        return False
 
 
 class Client:
@@ -135,7 +129,9 @@ class Client:
             ) from error
 
     @contextmanager
-    def _exchange(self, route: str, request: msgspec.Struct | None) -> Iterator[requests.Response]:
+    def _exchange(self, route: str, request: msgspec.Struct | None) -> Iterator["requests.Response"]:
+        import requests  # Not before it is needed, so that a private server starts the sooner.
+
         try:
             with requests.Session() as session:
                 # A proxy from the environment must never see traffic that is meant for this machine.

@@ -1,6 +1,7 @@
 """Opening inputs and writing outputs, with errors that name the file."""
 
 import codecs
+import errno
 import gzip
 import io
 import os
@@ -13,7 +14,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, TextIO, TypeVar
 from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from ontolink.errors import InputError, OutputError, one_line
 from ontolink.progress import progress_bar
@@ -31,6 +31,8 @@ def local_path(location: Location) -> Path:
     """Turn a path or a `file:` URL into a path."""
     text = os.fspath(location)
     if text.startswith("file:"):
+        from urllib.request import url2pathname  # It brings in the whole HTTP stack.
+
         return Path(url2pathname(urlsplit(text).path))
     if text.startswith(("http://", "https://")):
         raise InputError(f"{text}: ontolink reads local files only; download it first")
@@ -123,8 +125,13 @@ def _is_device(path: Path) -> bool:
 def open_output(path: Path | None) -> Iterator[IO[bytes]]:
     """Open stdout, or a file that appears only once it is complete. A `.gz` name is compressed."""
     if path is None:
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
+        try:
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
+        except OSError as error:
+            if error.errno == errno.EPIPE:
+                raise  # The reader, such as `head`, has seen enough.
+            raise OutputError(f"cannot write to stdout: {error.strerror}") from error
         return
     final = path.resolve()
     # Renaming over a device or a pipe would replace it.

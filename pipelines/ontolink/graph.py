@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ontolink.arrays import Ints, Matrix, binary, incidence, ints
+from ontolink.arrays import Ints, ints
 from ontolink.errors import InputError
+from ontolink.matrices import Matrix, binary, incidence
 from ontolink.text import normalise, readable
 
 

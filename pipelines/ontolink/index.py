@@ -10,23 +10,15 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sparse_dot_topn import sp_matmul_topn
 
-from ontolink.arrays import (
-    Floats,
-    Ints,
-    Matrix,
-    best_per_pair,
-    cell_rows,
-    cells,
-    ints,
-    ranks_within,
-    row_dots,
-    sparse,
-    with_values,
-)
+from ontolink.arrays import Floats, Ints, best_per_pair, distinct, ints, ranks_within
+from ontolink.machine import thread_count
+from ontolink.matrices import Matrix, cell_rows, cells, row_dots, sparse, with_values
 
 # A query reads its rarest terms' lists up to this many entries in all, so its cost does not grow with the index.
 POSTINGS_PER_QUERY = 3000
 _SHORTLIST_FACTOR = 3
+_QUERIES_AT_ONCE = 50_000
+_QUERIES_PER_THREAD = 1000
 # In a collection of a few texts, a term that all of them share is not therefore common.
 _UNSEEN_TEXTS = 20
 
@@ -67,7 +59,7 @@ class TermSpace:
     """The terms of a collection, each weighted by its rarity there."""
 
     def __init__(self, *collections: Terms) -> None:
-        self._codes = np.unique(np.concatenate([terms.codes for terms in collections]))
+        self._codes = distinct(np.concatenate([distinct(terms.codes) for terms in collections]))
         counts = [self.counts(terms) for terms in collections]
         frequency = sum(np.bincount(matrix.indices, minlength=matrix.shape[1]) for matrix in counts)
         self.rarity: Floats = np.log(
@@ -103,15 +95,18 @@ class SparseIndex:
 
     def nearest(self, queries: Matrix, k: int) -> tuple[Ints, Ints, Floats]:
         """Return up to k (query, item, score) triples per query. Rare terms shortlist; all terms score."""
-        rare = csr_matrix(self._rare_terms(queries))
-        if not rare.nnz:
-            return ints([]), ints([]), np.zeros(0, np.float32)
-        rows, items, _ = cells(sp_matmul_topn(rare, self._postings, top_n=_SHORTLIST_FACTOR * k, n_threads=-1))
-        order = np.lexsort((items, rows))
-        rows, items = rows[order], items[order]
-        scores = row_dots(queries, rows, self._items, items)
-        kept = ranks_within(rows, scores) < k
-        return rows[kept], items[kept], scores[kept]
+        found: list[tuple[Ints, Ints, Floats]] = [(ints([]), ints([]), np.zeros(0, np.float32))]
+        for start in range(0, queries.shape[0], _QUERIES_AT_ONCE):
+            part = queries[start : start + _QUERIES_AT_ONCE]
+            if (rare := csr_matrix(self._rare_terms(part))).nnz:
+                threads = min(thread_count(), 1 + part.shape[0] // _QUERIES_PER_THREAD)
+                shortlist = sp_matmul_topn(rare, self._postings, top_n=_SHORTLIST_FACTOR * k, n_threads=threads)
+                rows, items, _ = cells(shortlist.sorted_indices())
+                scores = row_dots(part, rows, self._items, items)
+                kept = ranks_within(rows, scores) < k
+                found.append((start + rows[kept], items[kept], scores[kept]))
+        rows, items, scores = map(np.concatenate, zip(*found, strict=True))
+        return rows, items, scores
 
     def _rare_terms(self, queries: Matrix) -> Matrix:
         rows = cell_rows(queries)
@@ -125,6 +120,8 @@ class SparseIndex:
 
 def nearest_both_ways(left: Matrix, lefts: Ints, right: Matrix, rights: Ints, k: int) -> tuple[Ints, Ints, Floats]:
     """Pair each of the rows `lefts` with its k nearest among the rows `rights`, and the reverse."""
+    if not (left.nnz and right.nnz and len(lefts) and len(rights)):
+        return ints([]), ints([]), np.zeros(0, np.float32)
     left, right = left[lefts], right[rights]
     forward, backward = SparseIndex(right).nearest(left, k), SparseIndex(left).nearest(right, k)
     found = lefts[np.append(forward[0], backward[1])], rights[np.append(forward[1], backward[0])]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from ontolink.errors import InputError, ModelError
+from ontolink.machine import without_cycle_collection
 from ontolink.private_server import connect, model_location
 from ontolink.settings import MODEL_ROLES, Cardinality, Preset
 
@@ -79,7 +80,7 @@ def match_run(
     folder = model_location(model)
     if preset == "default" and folder and not Path(folder).is_dir():
         raise ModelError(f"{folder}: there is no such model folder (Hugging Face names go with a preset)")
-    with connect(server, [f"{MODEL_ROLES[preset]}={folder or ''}"]) as models:
+    with connect(server, [f"{MODEL_ROLES[preset]}={folder or ''}"]) as models, without_cycle_collection():
         from ontolink.match_run import MatchRun  # It imports the numeric libraries, which takes a moment too.
 
         yield MatchRun(source, target, models, preset=preset, model=folder, many=cardinality == "many", **inputs)

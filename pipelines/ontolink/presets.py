@@ -19,7 +19,9 @@ def candidate_stages(
 ) -> list[StageFunction]:
     """Return the stages that propose candidates and set the certain pairs aside. Training runs the same ones."""
     knowledge = [stages.KnownPairs(known, keep_rivals=many)] if known else []
-    recall = stages.WordOverlapMatcher() if preset == "fine-tom" else stages.RecallMatcher()
+    # The user may have rejected a certain pair, and its entities then need their other candidates.
+    keep_rivals = many or bool(known)
+    recall = stages.WordOverlapMatcher() if preset == "fine-tom" else stages.RecallMatcher(keep_rivals=keep_rivals)
     further = [stages.GivenCandidates(given)] if given else []
     listed: list[StageFunction] = [recall, *further, *knowledge, stages.ConfidenceSplitter(keep_rivals=many)]
     return [*listed, *proposal_stages(server, model, multilingual), *knowledge] if preset == "default" else listed
@@ -30,7 +32,7 @@ def proposal_stages(server: Models, model: str | None, multilingual: bool) -> li
     # Across languages, a first walk over the neighbours settles many entities before the encoder is paid for.
     first_walk = [stages.NeighbourMatcher()] if multilingual else []
     meaning = stages.MeaningMatcher(server, model, multilingual=multilingual)
-    return [stages.ContentMatcher(), *first_walk, meaning, stages.NeighbourMatcher()]
+    return [stages.ContentMatcher(), *first_walk, meaning, stages.NeighbourMatcher(), stages.ContenderFilter()]
 
 
 def scorer(preset: Preset, server: Models, model: str | None, multilingual: bool) -> stages.Stage:

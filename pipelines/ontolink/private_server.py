@@ -3,61 +3,35 @@
 import logging
 import os
 import subprocess
-import sys
 import threading
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import IO, overload
 
-import msgspec
-
 from ontolink.client import Client, Models
 from ontolink.errors import ServerError, one_line
 from ontolink.files import Location, local_path
+from ontolink.processes import start_server
 from ontolink.protocol import LOG_PREFIX
 from ontolink.settings import ServerSettings
 
 logger = logging.getLogger(__name__)
 
 
-def start_module(
-    module: str, arguments: Iterable[str], *, capture: bool, share_stdin: bool = False
-) -> "subprocess.Popen[str]":
-    """Run a module of the server package, holding a pipe to its stdin.
-
-    The module ends when that pipe closes, which the system sees to however this process ends. With
-    `share_stdin`, it ends when this process's own stdin does.
-    """
-    output = subprocess.PIPE if capture else None
-    return subprocess.Popen(
-        # -P keeps files in the working folder from standing in for installed modules.
-        [sys.executable, "-P", "-X", "utf8", "-m", module, *arguments],
-        stdin=None if share_stdin else subprocess.PIPE,
-        stdout=output,
-        stderr=output,
-        encoding="utf-8",
-        errors="replace",
-    )
-
-
-def start_server(settings: ServerSettings, *, capture: bool, share_stdin: bool = False) -> "subprocess.Popen[str]":
-    """Start the server, as `start_module` describes."""
-    arguments = [msgspec.json.encode(settings).decode()]
-    return start_module("ontolink_server", arguments, capture=capture, share_stdin=share_stdin)
-
-
 class PrivateServer(Client):
     """Starts a server on a free loopback port, without waiting for it, and calls it.
 
     Use it in a `with` block to share loaded models between calls. `preload` lists the models to load at once,
-    each as "role" or "role=model".
+    each as "role" or "role=model". `device` is "auto", "cpu", "cuda" or "cuda:N".
     """
 
-    def __init__(self, preload: Iterable[str] = ()) -> None:
+    def __init__(self, preload: Iterable[str] = (), device: str = "auto") -> None:
         self._url = ""
         self._url_lock = threading.Lock()
         self._last_words = ""
-        self.process = start_server(ServerSettings(preload=tuple(preload)), capture=True)
+        self.process = start_server(
+            ServerSettings(preload=tuple(preload), device=device, models_only=True), capture=True
+        )
         self._log_reader = threading.Thread(target=self._relay_log, args=(self.process.stderr,), daemon=True)
         self._log_reader.start()
 

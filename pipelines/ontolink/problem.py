@@ -4,17 +4,13 @@ Everything is stored by column, since one document may have a million mentions. 
 `Problem.texts`, and referred to by position.
 """
 
-from collections.abc import Mapping
 from typing import Annotated
 
-import numpy as np
 from msgspec import Meta, Struct
-from numpy.typing import ArrayLike, NDArray
 
 EDGE_TYPES = 5
-# The two names that the matching checkpoints give a meaning of their own.
-RIVALRY_GROUP = "margins."
-IS_INSTANCE = "kinds.instance"
+IS_INSTANCE = "task.instances"
+"""The feature by which the matching checkpoints switch to the weights for instances."""
 
 Position = Annotated[int, Meta(ge=0, lt=2**31)]
 
@@ -38,10 +34,6 @@ class Candidates(Struct, forbid_unknown_fields=True):
     entity_names: list[Position]
     feature_names: list[str]
     features: Annotated[bytes, Meta(description="Little-endian float32: one row per candidate, one column per name.")]
-
-    def feature_table(self) -> NDArray[np.float32]:
-        """Return a read-only view of `features`, as `pack_features` laid them out."""
-        return np.frombuffer(self.features, "<f4").reshape(len(self.mentions), len(self.feature_names))
 
 
 class Entities(Struct, forbid_unknown_fields=True):
@@ -93,11 +85,3 @@ class Texts:
     def listed(self) -> list[str]:
         """Return all texts, by position."""
         return list(self._positions)
-
-
-def pack_features(columns: Mapping[str, ArrayLike], size: int, rows: NDArray[np.int64] | slice = slice(None)) -> bytes:
-    """Lay out named columns as `Candidates.features`. Rows that are not listed hold zeros."""
-    table = np.zeros((len(columns), size), "<f4")
-    for position, column in enumerate(columns.values()):
-        table[position, rows] = column
-    return table.T.tobytes()

@@ -1,5 +1,6 @@
 """The JSON messages between the pipelines and the model server. The OpenAPI document is made from these types."""
 
+import ipaddress
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -9,6 +10,7 @@ from ontolink.problem import Examples, Problem
 from ontolink.settings import ClassifierSettings, LinkerSettings
 
 API_PREFIX = "/v1"
+MAX_REQUEST_BYTES = 8 << 30
 LOG_PREFIX = "ontolink server: "
 """Marks the lines of a private server's log that its parent shows to the user."""
 
@@ -16,6 +18,14 @@ ModelName = Annotated[
     str | None,
     Meta(description="A Hugging Face name or a folder on the server; loopback servers only. Omit it for the default."),
 ]
+
+
+def is_loopback(host: str | None) -> bool:
+    """Tell whether a host name or address can only mean this machine."""
+    try:
+        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return False
 
 
 class Health(Struct):

@@ -12,6 +12,8 @@ Cardinality = Literal["one", "many"]
 MODEL_ROLES: dict[Preset, str] = {"default": "matching", "fine-tom": "classifier", "tom": "encoder"}
 THRESHOLDS: dict[Preset, float] = {"default": 0.3, "fine-tom": 0.8, "tom": 0.9}
 
+DEFAULT_QUEUE = 32
+
 Count = Annotated[int, Meta(ge=1, le=10**7)]
 Amount = Annotated[int, Meta(ge=0, lt=2**31)]
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -63,7 +65,7 @@ PAPER_LINKER = LinkerSettings(
 """The configuration of Luo et al. Only the pruning of candidates looks at cheap evidence."""
 
 MATCHER = LinkerSettings(
-    width=64, min_doubt=0.05, min_probability=0.02, simcse_texts=0, head_rate=1e-3, steps=150, epochs=2
+    width=64, min_doubt=0.08, min_probability=0.03, simcse_texts=0, head_rate=2e-3, steps=100, epochs=2
 )
 """The settings of the shipped matching checkpoints."""
 
@@ -102,6 +104,8 @@ class ServerSettings(Struct, frozen=True):
     port: int = 0
     device: str = "auto"
     allow_urls: bool = False
+    queue: int = DEFAULT_QUEUE
+    models_only: bool = False
     matching: MatchDefaults = MatchDefaults()
     kb: str | None = None
     known: str | None = None

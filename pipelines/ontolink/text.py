@@ -1,5 +1,6 @@
 """How names are split into words and compared, in any script."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
@@ -11,6 +12,8 @@ import Stemmer
 # Longer texts are compared by their beginning, so that one huge literal costs no more than a paragraph.
 MAX_COMPARED_CHARACTERS = 2000
 
+# Most names need none of the patterns below, which are several times slower.
+_PLAIN_WORDS = re.compile(r"(?:[A-Za-z][a-z]*+(?: |$))++")
 _CAMEL_BOUNDARY = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})")
 _ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}])[\u0300-\u036f]+")
 # Ideographs stand alone, since their scripts use no spaces. Signs are words: they tell CD4+ from CD4-, and C from C++.
@@ -41,6 +44,8 @@ def readable(name: str) -> str:
 def words(text: str) -> list[str]:
     """Split a text into lower-case words without accents. Numbers and qualifiers are kept."""
     text = text[:MAX_COMPARED_CHARACTERS]
+    if _PLAIN_WORDS.fullmatch(text):
+        return text.lower().split()
     if not text.islower():
         text = _CAMEL_BOUNDARY.sub(" ", text)
     if not text.isascii():

@@ -11,11 +11,13 @@ import threading
 import msgspec
 
 from ontolink.errors import OntolinkError
-from ontolink.protocol import LOG_PREFIX
+from ontolink.machine import tune_own_process
+from ontolink.protocol import LOG_PREFIX, MAX_REQUEST_BYTES, is_loopback
 from ontolink.settings import ServerSettings
 from ontolink_server.lifetime import end_with_parent
 
-_THREADS = 8
+# These answer the health route, and refuse work, while all others run or wait.
+_SPARE_THREADS = 4
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -45,22 +47,39 @@ def _serve(settings: ServerSettings) -> None:
 
     import waitress
 
-    from ontolink.client import is_loopback
+    from ontolink_server.admission import RUNNING
     from ontolink_server.app import create_app
-    from ontolink_server.uploads import MAX_REQUEST_BYTES
 
     if settings.kb:
         from ontolink.linking.text_linker import TextLinker
 
         service.text_linker = TextLinker(settings.kb, service, known=settings.known, model=settings.link_model)
     loopback = is_loopback(listener.getsockname()[0])
-    app = create_app(service, settings.matching, loopback=loopback, allow_urls=settings.allow_urls)
-    waitress.serve(app, sockets=[listener], threads=_THREADS, max_request_body_size=MAX_REQUEST_BYTES, _quiet=True)
+    app = create_app(
+        service,
+        settings.matching,
+        loopback=loopback,
+        allow_urls=settings.allow_urls,
+        queue=settings.queue,
+        models_only=settings.models_only,
+    )
+    threads = RUNNING + settings.queue + _SPARE_THREADS
+    waitress.serve(
+        app,
+        sockets=[listener],
+        threads=threads,
+        connection_limit=threads + 100,
+        # Reading ahead is how Waitress notices that a caller has left.
+        channel_request_lookahead=1,
+        max_request_body_size=MAX_REQUEST_BYTES,
+        _quiet=True,
+    )
 
 
 def main() -> None:
     """Serve until the parent ends."""
     end_with_parent()
+    tune_own_process()
     try:
         _serve(msgspec.json.decode(sys.argv[1], type=ServerSettings))
     except OntolinkError as error:

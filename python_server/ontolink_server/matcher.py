@@ -115,7 +115,7 @@ class Matcher:
             )
         models, model, multilingual = self._models, request.model, needs_multilingual(*graphs)
         with_graphs: dict[str, stages.Stage] = {
-            "recall": stages.RecallMatcher(),
+            "recall": stages.RecallMatcher(keep_rivals=many),
             "word-overlap": stages.WordOverlapMatcher(),
             "propose": stages.Pipeline(presets.proposal_stages(models, model, multilingual)),
             "linker": stages.LinkerScorer(models, model, multilingual=multilingual),

@@ -12,8 +12,7 @@ import requests
 
 from ontolink.errors import InputError, OntolinkError, one_line
 from ontolink.files import BUFFER_BYTES, local_path
-
-MAX_REQUEST_BYTES = 8 << 30
+from ontolink.protocol import MAX_REQUEST_BYTES
 
 _DOWNLOAD_SECONDS = 60
 

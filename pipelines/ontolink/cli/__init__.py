@@ -13,6 +13,7 @@ from ontolink.cli.match import match
 from ontolink.cli.serve import serve
 from ontolink.cli.train import train
 from ontolink.errors import OntolinkError
+from ontolink.machine import tune_own_process
 
 
 class _Commands(click.Group):
@@ -36,6 +37,7 @@ def main() -> None:
 
     Results go to stdout or to -o; progress and a short summary go to stderr.
     """
+    tune_own_process()
     logger = logging.getLogger("ontolink")
     logger.handlers = [logging.StreamHandler()]
     logger.setLevel(logging.INFO)

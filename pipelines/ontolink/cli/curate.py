@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from ontolink.cli import options
+from ontolink.settings import MODEL_ROLES
 
 logger = logging.getLogger(__name__)
 
@@ -38,6 +39,7 @@ def review(alignment: str, source: str, target: str, output: str, **settings: An
     from ontolink.files import check_output, local_path
 
     check_output(local_path(output), alignment, source, target, settings["known"], *settings["background"])
+    options.start_server(settings, MODEL_ROLES[settings["preset"]])
     count = ontolink.write_review(alignment, source, target, output, **settings)
     logger.info("Wrote %s pairs to %s; open it in a browser", f"{count:,}", output)
 

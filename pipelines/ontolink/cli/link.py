@@ -32,6 +32,7 @@ logger = logging.getLogger(__name__)
 @click.option("--model", metavar="DIR", help="A folder written by `ontolink train linker`.")
 @options.selection
 @options.server
+@click.option("--ray", metavar="ADDRESS", help="Spread the work over this running Ray cluster, or auto.")
 @options.quiet
 def link(documents: str, kb: str, output: str | None, **settings: Any) -> None:
     """Link the mentions in DOCUMENTS to a knowledge base.
@@ -48,6 +49,7 @@ def link(documents: str, kb: str, output: str | None, **settings: Any) -> None:
 
     if output:
         check_output(local_path(output), documents, kb, settings["known"])
+    options.start_server(settings, "linking")
     counts: Counter[str] = Counter()
     only = options.take_selection(settings)
     ontolink.write_documents(_counted(ontolink.link(documents, kb, only=only, **settings), counts), output)

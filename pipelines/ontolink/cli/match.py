@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from ontolink.cli import options
+from ontolink.settings import MODEL_ROLES
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +29,7 @@ def match(source: str, target: str, output: str | None, **settings: Any) -> None
     Example:
       ontolink match examples/shop.ttl examples/store.rdf -o alignment.rdf
     """
+    options.start_server(settings, MODEL_ROLES[settings["preset"]])
     import ontolink
     from ontolink.formats.alignments import check_alignment_output
 

@@ -1,6 +1,7 @@
 """Options that several verbs share."""
 
 import logging
+import re
 from collections.abc import Callable
 from functools import reduce
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -23,8 +24,19 @@ def _set_quiet(_context: click.Context, _parameter: click.Parameter, quiet: bool
         logging.getLogger("ontolink").setLevel(logging.WARNING)
 
 
+def _check_device(_context: click.Context, _parameter: click.Parameter, device: str) -> str:
+    if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", device):
+        raise click.BadParameter(f"there is no device {device!r}; choose auto, cpu, cuda or cuda:N")
+    return device
+
+
 quiet = click.option("-q", "--quiet", is_flag=True, expose_value=False, callback=_set_quiet, help="Print no summary.")
-server = click.option("--server", metavar="URL", help="Use a running `ontolink serve`, not a private server.")
+device = click.option(
+    "--device", default="auto", show_default=True, callback=_check_device, help="auto, cpu, cuda or cuda:N."
+)
+server = together(
+    click.option("--server", metavar="URL", help="Use a running `ontolink serve`, not a private server."), device
+)
 matching = together(
     click.option(
         "--background",
@@ -81,6 +93,22 @@ selection = together(
         help="Only this term (an IRI, CURIE or label) and what is under it.",
     ),
 )
+
+
+def start_server(settings: dict[str, Any], role: str | None = None) -> None:
+    """Replace the `server` options by a server for the length of the command, and have it load the model of `role`.
+
+    Call this before importing the numeric libraries, so that both processes get ready at once.
+    """
+    chosen = settings.pop("device")
+    if settings["server"] or settings.get("ray"):
+        if chosen != "auto":
+            raise click.UsageError("--device is for a private server; a running server or cluster has its own")
+    else:
+        from ontolink.private_server import PrivateServer, model_location
+
+        preload = [f"{role}={model_location(settings['model']) or ''}"] if role else []
+        settings["server"] = click.get_current_context().with_resource(PrivateServer(preload, chosen))
 
 
 def take_selection(settings: dict[str, Any]) -> "Selection":

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from ontolink.cli import options
+from ontolink.settings import DEFAULT_QUEUE, MODEL_ROLES, MatchDefaults, ServerSettings
 
 
 @click.command()
@@ -16,7 +17,14 @@ from ontolink.cli import options
     "--allow-urls", is_flag=True, help="Beyond loopback, let /match open the files and URLs that callers name."
 )
 @options.matching
-@click.option("--device", default="auto", show_default=True, help="auto, cpu, cuda or cuda:N.")
+@options.device
+@click.option(
+    "--queue",
+    default=DEFAULT_QUEUE,
+    show_default=True,
+    type=click.IntRange(0, 400),
+    help="How many requests may wait; more are refused.",
+)
 @click.option("--kb", metavar="FILE", help="Hold this knowledge base, so that callers of /v1/link send only text.")
 @click.option("--known", metavar="DOCUMENTS", help="Annotated documents for that knowledge base.")
 @click.option("--link-model", metavar="DIR", help="The model folder to link with.")
@@ -28,8 +36,8 @@ def serve(until_stdin_closes: bool, **given: Any) -> None:
     API that /v1/openapi.json describes.
     """
     from ontolink.files import local_path, open_input
-    from ontolink.private_server import model_location, start_server
-    from ontolink.settings import MODEL_ROLES, MatchDefaults, ServerSettings
+    from ontolink.private_server import model_location
+    from ontolink.processes import start_server
 
     for location in given["background"]:
         with open_input(local_path(location)):

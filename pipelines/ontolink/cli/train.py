@@ -130,6 +130,7 @@ def linker(
 
     settings["from_scratch"] |= bool(preset)
     settings |= _linker_settings(settings, PAPER_LINKER if preset else LinkerSettings(), LINKER_TUNING)
+    options.start_server(settings)
     listed = [*([(kb, documents, dev or "-")] if kb and documents else []), *corpora]
     ontolink.train_linker(
         [
@@ -188,6 +189,7 @@ def _train_on_tasks(
 ) -> None:
     if len(files) != (0 if task_list else 3) or (task_list and alignment):
         raise click.UsageError("give SOURCE TARGET REFERENCE, or else --tasks without --alignment")
+    options.start_server(settings)
     import ontolink
     from ontolink.formats.alignments import check_alignment_output
     from ontolink.tasks import read_tasks

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from ontolink.arrays import Floats, Ints, row_dots
+from ontolink.arrays import Floats, Ints
 from ontolink.evidence.vectors import Sides, cross_reference_vectors, definition_vectors, value_vectors
 from ontolink.graph import Graph
+from ontolink.matrices import row_dots
 
 VALUE_VIEWS = ("whole", "words", "spelling", "with_parts")
 
@@ -35,6 +36,16 @@ def content_evidence(source: Graph, sources: Ints, target: Graph, targets: Ints)
         **{f"values.{view}": cosines(values[view]) * has_values if values else nothing for view in VALUE_VIEWS},
         "values.present": has_values,
     }
+
+
+def unshared_references(source: Graph, target: Graph, certain: tuple[Ints, Ints], shared: Floats) -> Floats:
+    """Return, for pairs that cite nothing in common, the share of the certain pairs that do.
+
+    Where nearly all matches share a cross-reference, as with a background ontology, lacking one is evidence too.
+    """
+    left, right = cross_reference_vectors(source, target)[0]
+    sharing = np.count_nonzero(row_dots(left, certain[0], right, certain[1]))
+    return np.asarray((shared == 0) * np.float32(sharing / (len(certain[0]) + 5)))
 
 
 def content_likeness(columns: dict[str, Floats]) -> Floats:

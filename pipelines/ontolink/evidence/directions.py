@@ -7,8 +7,7 @@ from ontolink.problem import IS_INSTANCE
 
 _AGAINST = (
     *("differences.", "synonyms.only_loose", "synonyms.rank", "names.acronym", "substitutions.changing"),
-    *("names.fewer_extra", "names.more_extra", "names.lighter_extra", "names.heavier_extra", "kinds.object_with_data"),
-    *("names.unexplained", "margins.behind"),
+    *("names.fewer_extra_words", "names.unexplained_words", "margins.certain_rivals", "references.unshared"),
     # Having something to compare counts against a pair, and its cosine then makes up for that.
     *("names.present", "definitions.present", "values.present"),
 )
@@ -19,7 +18,7 @@ _FIRM: dict[str, Literal[-2, 2]] = {
     "differences.qualifiers": -2,
     "references.direct": 2,
 }
-_EITHER_WAY = ("kinds.property", IS_INSTANCE, "meaning.present", PARTIALLY_LABELLED)
+_EITHER_WAY = (IS_INSTANCE, PARTIALLY_LABELLED)
 
 
 def direction(feature: str) -> Literal[-2, -1, 0, 1, 2]:

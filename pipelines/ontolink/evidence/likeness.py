@@ -16,6 +16,9 @@ MEANING = "MeaningMatcher"
 ROUGH_SCORE = "NeighbourMatcher"
 """The evidence under which it carries the `rough_scores` of the last round."""
 
+MAX_LEAD = 0.3
+"""A lead over a rival counts up to this much."""
+
 _SUPPORT_WEIGHT = 0.9
 _MIN_ANCHOR_SCORE = 0.55
 _MIN_ANCHOR_MARGIN = 0.05

@@ -4,9 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ontolink.arrays import Bools, Floats, Ints, expand_ranges, group_max, row_dots
+from ontolink.arrays import Bools, Floats, Ints, expand_ranges, group_max
 from ontolink.evidence.vectors import spelling_vectors, word_space
 from ontolink.graph import Graph
+from ontolink.matrices import row_dots
 
 MAX_NAMES_COMPARED = 24
 

@@ -4,11 +4,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ontolink.arrays import Floats, Ints, Matrix, binary, row_dots, row_sums, scale_rows, with_values
+from ontolink.arrays import Floats, Ints
 from ontolink.graph import Graph
 from ontolink.index import nearest_both_ways
+from ontolink.matrices import Matrix, binary, first_cells, row_dots, row_sums, scale_rows, with_values
 
-_MAX_SIBLINGS = 50
+_MAX_ANCHORS_COMPARED = 500
+_MAX_PARENTS_FOLLOWED = 30
 
 
 class Anchored:
@@ -22,7 +24,9 @@ class Anchored:
         self._weights = (1 / np.log(2 + np.maximum(*degrees))).astype(np.float32)
 
     def _view(self, left_edges: Matrix, right_edges: Matrix) -> tuple[Matrix, Matrix]:
-        return left_edges[:, self._anchors[0]], right_edges[:, self._anchors[1]]
+        # Both sides of a hub keep the anchors with the lowest numbers, so they are compared on the same sample.
+        left, right = left_edges[:, self._anchors[0]], right_edges[:, self._anchors[1]]
+        return first_cells(left, _MAX_ANCHORS_COMPARED), first_cells(right, _MAX_ANCHORS_COMPARED)
 
     @cached_property
     def _neighbourhoods(self) -> list[Matrix]:
@@ -53,20 +57,37 @@ class Anchored:
             columns[f"{name}_clash"] = np.log1p(np.minimum(np.minimum(left_counts, right_counts) - shared, 10))
             if name == "structure.relations":
                 columns["structure.shared_relations"] = np.log1p(shared)
-        return columns
+        # What is above one entity lies below the other.
+        inverted = (
+            row_dots(left, sources, right, targets)
+            for left, right in (
+                self._view(edges[0]["structure.ancestors"], edges[1]["structure.children"]),
+                self._view(edges[0]["structure.children"], edges[1]["structure.ancestors"]),
+            )
+        )
+        sizes = [np.log1p(_descendants_nearby(graph)) for graph in self._graphs]
+        return columns | {
+            "structure.order_clash": np.minimum(sum(inverted), 1),
+            "structure.size_clash": np.abs(sizes[0][sources] - sizes[1][targets]),
+        }
+
+
+def _descendants_nearby(graph: Graph) -> Floats:
+    """Count children and grandchildren."""
+    children = graph.hierarchy.T
+    return np.asarray(children @ (1 + children @ np.ones(len(graph), np.float32)))
 
 
 def _edges_by_name(graph: Graph) -> dict[str, Matrix]:
     parents, children = graph.hierarchy, graph.hierarchy.T.tocsr()
 
     def with_parents(edges: Matrix) -> Matrix:
-        return binary((edges + edges @ parents).tocsr())
+        return binary((edges + edges @ first_cells(parents, _MAX_PARENTS_FOLLOWED)).tocsr())
 
     return {
         "structure.parents": parents,
         "structure.ancestors": with_parents(with_parents(parents)),
         "structure.children": children,
-        "structure.siblings": binary(parents @ scale_rows(children, row_sums(children) <= _MAX_SIBLINGS)),
         "structure.relations": binary((graph.relations + graph.relations.T).tocsr()),
         "structure.properties": binary((graph.domains + graph.ranges).T.tocsr()),
         "ends.domains": with_parents(graph.domains),

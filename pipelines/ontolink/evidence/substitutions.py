@@ -6,9 +6,10 @@ Where two names differ in one word, they are synonyms of one entity ("gastric wa
 
 import numpy as np
 
-from ontolink.arrays import Floats, Ints, Matrix, binary, cells, row_dots, sparse
+from ontolink.arrays import Bools, Floats, Ints
 from ontolink.evidence.vectors import word_space
 from ontolink.graph import Graph
+from ontolink.matrices import Matrix, binary, cells, row_dots, sparse
 
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -46,6 +47,16 @@ def substitution_counts(
         for words, frames, entities in sides
     )
     return keeping, np.maximum(changing, 0)
+
+
+def recurrences(left_only: Matrix, right_only: Matrix, is_leading: Bools) -> Ints:
+    """Count the other leading pairs whose names differ in the same words.
+
+    A difference that recurs is a habit of one graph, such as "muscle" after the name of every muscle.
+    """
+    codes = np.random.default_rng(0).integers(1, 2**40, (2, left_only.shape[1])).astype(np.float64)
+    differences = np.unique(left_only @ codes[0] + right_only @ codes[1], return_inverse=True)[1]
+    return np.bincount(differences[is_leading], minlength=len(differences))[differences] - is_leading
 
 
 def _frames(names: Matrix, entities: Ints) -> tuple[Ints, np.ndarray, Ints]:

@@ -8,9 +8,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ontolink.arrays import Matrix, cells, row_sums, scale_rows, sparse, unit_rows
 from ontolink.graph import Entity, Graph, Kind
 from ontolink.index import TermSpace, trigram_terms, word_terms
+from ontolink.matrices import Matrix, cells, row_sums, scale_rows, sparse, unit_rows
 from ontolink.text import content_stems, normalise, split_iri, stems
 
 Result = TypeVar("Result")

@@ -31,6 +31,7 @@ _RELATIONS = RELATIONS | {
     }.items()
 }
 _NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+_NEEDS_NO_ESCAPE = re.compile(r"[\w:/#.=%()~,-]*", re.ASCII)
 _NOT_IN_XML_NAME = re.compile(r"^(?=\d)|[^\w.-]", re.ASCII)
 
 
@@ -106,6 +107,8 @@ def write_alignment_xml(alignment: Alignment, stream: IO[bytes]) -> None:
 
 
 def _escaped(text: str) -> str:
+    if _NEEDS_NO_ESCAPE.fullmatch(text):
+        return text
     if _NOT_IN_XML.search(text):
         raise OutputError(f"{text!r} holds a character that XML cannot carry")
     escaped = escape(text, {'"': "&quot;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"})

@@ -1,7 +1,8 @@
 """Decides which nodes of an RDF graph are entities, and gathers what is said of each."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, filterfalse
 from typing import TypeVar
 
 from ontolink.formats.statements import Statements, is_blank
@@ -11,7 +12,6 @@ from ontolink.text import name_from_iri, normalise, split_iri
 
 Sortable = TypeVar("Sortable", str, tuple[str, str])
 
-_PRECEDENCE = {kind: rank for rank, kind in enumerate(Kind)}
 # The kinds that a statement implies for its subject and its object, where the file declares none.
 _IMPLIED_KINDS = {
     Role.SUBCLASS: (Kind.CLASS, Kind.CLASS),
@@ -47,7 +47,7 @@ def build_graph(statements: Statements, name: str, syntax: str, skipped: Iterabl
         "headers, built-in terms, and nodes that only hold a synonym or definition": len(rest - deprecated - blank),
     }
     return Graph(
-        (_build_entity(statements, iri, kinds) for iri in kinds),
+        _build_entities(statements, kinds),
         name=name,
         origin=Origin(syntax, statements.name_predicates, left_out),
         iri=min((node for node in ontologies if not is_blank(node)), default=""),
@@ -67,38 +67,39 @@ def _ordered(items: Iterable[Sortable]) -> tuple[Sortable, ...]:
 def _find_entities(statements: Statements) -> dict[str, Kind]:
     kinds: dict[str, Kind] = {}
 
-    def declare(node: str, kind: Kind | None) -> None:
-        if kind and (node not in kinds or _PRECEDENCE[kind] < _PRECEDENCE[kinds[node]]):
-            kinds[node] = kind
+    def declare(nodes: Iterable[str], kind: Kind | None) -> None:
+        if kind:
+            weaker = {None, *list(Kind)[list(Kind).index(kind) :]}
+            kinds.update({node: kind for node in nodes if kinds.get(node) in weaker})
 
     for role, (subject_kind, object_kind) in _IMPLIED_KINDS.items():
-        for subject, objects in statements.links[role].items():
-            declare(subject, subject_kind)
-            for other in objects:
-                declare(other, object_kind)
+        declare(statements.links[role], subject_kind)
+        declare(chain.from_iterable(statements.links[role].values()), object_kind)
     excluded = _deprecated(statements)
+    members = defaultdict(list)
     for node, types in statements.links[Role.TYPE].items():
-        declared = [KIND_OF_TYPE[type_] for type_ in types if type_ in KIND_OF_TYPE]
-        for kind in declared:
-            declare(node, kind)
-        # An ontology header, a concept scheme, a datatype, a synonym node and the like.
-        if not declared and any(type_.startswith(BUILT_IN) for type_ in types):
-            excluded.add(node)
+        for type_ in types:
+            members[type_].append(node)
+    for type_, kind in KIND_OF_TYPE.items():
+        declare(members[type_], kind)
+    # An ontology header, a concept scheme, a datatype, a synonym node and the like.
+    built_in = {node for type_, nodes in members.items() if type_.startswith(BUILT_IN) for node in nodes}
+    excluded |= built_in.difference(*(members[type_] for type_ in KIND_OF_TYPE))
     for role_or_scope in (*Scope, Role.DEFINITION):
         text_holders = set(chain.from_iterable(statements.links[role_or_scope].values()))
         excluded |= text_holders - kinds.keys()
 
     instances = statements.subjects - excluded - {node for node, kind in kinds.items() if kind is not Kind.INSTANCE}
-    local_namespaces = {split_iri(node)[0] for node in instances}
-    for node in instances:
-        declare(node, Kind.INSTANCE)
-        for predicate, _ in statements.values.get(node, ()):
-            declare(predicate, Kind.PROPERTY)
-        for predicate, other in statements.relations.get(node, ()):
-            declare(predicate, Kind.PROPERTY)
-            # A node that is only ever pointed to is an entity if it is the graph's own, and else a value.
-            if other not in statements.subjects and split_iri(other)[0] in local_namespaces:
-                declare(other, Kind.INSTANCE)
+    kinds |= dict.fromkeys(instances, Kind.INSTANCE)
+    values, relations = (
+        [fact for node, facts in table.items() if node in instances for fact in facts]
+        for table in (statements.values, statements.relations)
+    )
+    declare({predicate for predicate, _ in chain(values, relations)}, Kind.PROPERTY)
+    # A node that is only ever pointed to is an entity if it is the graph's own, and else a value.
+    if pointed_to := {other for _, other in relations} - statements.subjects:
+        local_namespaces = {split_iri(node)[0] for node in instances}
+        declare((node for node in pointed_to if split_iri(node)[0] in local_namespaces), Kind.INSTANCE)
     return {
         node: kind
         for node, kind in kinds.items()
@@ -115,43 +116,71 @@ def _deprecated(statements: Statements) -> set[str]:
     return found
 
 
-def _build_entity(statements: Statements, iri: str, kinds: dict[str, Kind]) -> Entity:
-    entity = Entity(iri, kinds[iri], _names(statements, iri))
-    entity.definitions = (*_texts(statements, iri, Role.DEFINITION), *_texts(statements, iri, Role.COMMENT))
-    equivalents = statements.linked(iri, Role.EQUIVALENT)
-    entity.cross_references = _ordered(
-        [
-            *_texts(statements, iri, Role.CROSS_REFERENCE),
-            *(node for node in (*statements.linked(iri, Role.CROSS_REFERENCE), *equivalents) if not is_blank(node)),
-        ]
-    )
-    entity.types = _ordered(node for node in statements.linked(iri, Role.TYPE) if node in kinds)
-    parents = [*statements.linked(iri, Role.BROADER), *statements.linked(iri, Role.SUBPROPERTY)]
-    values, relations = _facts(statements, iri)
-    if entity.kind is Kind.CLASS:
-        expressions = [*statements.linked(iri, Role.SUBCLASS), *filter(is_blank, equivalents)]
-        for node in statements.operands(
-            [*expressions, *statements.list_items(iri, Role.INTERSECTION)], Role.INTERSECTION
-        ):
-            parents.append(node)
-            for predicate in statements.linked(node, Role.ON_PROPERTY):
-                if not is_blank(predicate):
-                    fillers = statements.operands(statements.linked(node, Role.FILLER), Role.UNION)
-                    relations += [(predicate, filler) for filler in fillers if filler in kinds]
-    elif entity.kind.family is Family.PROPERTY:
-        entity.domains = _property_end(statements, iri, Role.DOMAIN, Role.RANGE)
-        entity.ranges = _property_end(statements, iri, Role.RANGE, Role.DOMAIN)
-    entity.parents = _ordered(node for node in parents if node in kinds and node != iri)
-    entity.relations = _ordered(fact for fact in relations if fact[1] in kinds)
-    entity.values = _ordered([*values, *(fact for fact in relations if fact[1] not in kinds and not is_blank(fact[1]))])
-    return entity
+def _build_entities(statements: Statements, kinds: dict[str, Kind]) -> Iterable[Entity]:
+    """Fill in one field at a time, for only the entities that have it: most have few."""
+    with_name_nodes = statements.about(*Scope)
+    entities = {iri: Entity(iri, kind, _names(statements, iri, iri in with_name_nodes)) for iri, kind in kinds.items()}
+
+    def having(*roles: Role) -> Iterator[tuple[str, Entity]]:
+        return ((iri, entities[iri]) for iri in statements.about(*roles) if iri in entities)
+
+    for iri, entity in having(Role.DEFINITION, Role.COMMENT):
+        entity.definitions = (*_texts(statements, iri, Role.DEFINITION), *_texts(statements, iri, Role.COMMENT))
+    for iri, entity in having(Role.CROSS_REFERENCE, Role.EQUIVALENT):
+        nodes = (*statements.linked(iri, Role.CROSS_REFERENCE), *statements.linked(iri, Role.EQUIVALENT))
+        entity.cross_references = _ordered(
+            [*_texts(statements, iri, Role.CROSS_REFERENCE), *filterfalse(is_blank, nodes)]
+        )
+    for iri, types in statements.links[Role.TYPE].items():
+        if iri in entities:
+            entities[iri].types = _ordered(filter(kinds.__contains__, types))
+    for iri, entity in having(Role.DOMAIN, Role.RANGE, Role.INVERSE):
+        if entity.kind.family is Family.PROPERTY:
+            entity.domains = _property_end(statements, iri, Role.DOMAIN, Role.RANGE)
+            entity.ranges = _property_end(statements, iri, Role.RANGE, Role.DOMAIN)
+    for iri, entity in having(Role.BROADER, Role.SUBPROPERTY, Role.SUBCLASS, Role.EQUIVALENT, Role.INTERSECTION):
+        parents = [*statements.linked(iri, Role.BROADER), *statements.linked(iri, Role.SUBPROPERTY)]
+        if entity.kind is Kind.CLASS:
+            parents += (conjuncts := _conjuncts(statements, iri))
+            entity.relations = tuple(fact for fact in _restrictions(statements, conjuncts) if fact[1] in kinds)
+        entity.parents = _ordered([node for node in parents if node in kinds and node != iri])
+    for iri, entity in entities.items():
+        values, relations = _facts(statements, iri)
+        inner = list(entity.relations)
+        for fact in relations:
+            if fact[1] in kinds:
+                inner.append(fact)
+            elif not is_blank(fact[1]):
+                values.append(fact)
+        entity.relations, entity.values = _ordered(inner), _ordered(values)
+    return entities.values()
 
 
-def _names(statements: Statements, iri: str) -> tuple[Name, ...]:
-    names = set(statements.names.get(iri, ()))
-    for scope in Scope:
+def _conjuncts(statements: Statements, iri: str) -> set[str]:
+    """Return the classes and restrictions that a class is stated to lie within."""
+    expressions = [
+        *statements.linked(iri, Role.SUBCLASS),
+        *filter(is_blank, statements.linked(iri, Role.EQUIVALENT)),
+        *statements.list_items(iri, Role.INTERSECTION),
+    ]
+    return statements.operands(expressions, Role.INTERSECTION)
+
+
+def _restrictions(statements: Statements, nodes: Iterable[str]) -> Iterator[tuple[str, str]]:
+    for node in nodes:
+        for predicate in filterfalse(is_blank, statements.linked(node, Role.ON_PROPERTY)):
+            for filler in statements.operands(statements.linked(node, Role.FILLER), Role.UNION):
+                yield predicate, filler
+
+
+def _names(statements: Statements, iri: str, has_name_nodes: bool) -> tuple[Name, ...]:
+    stated = statements.names.get(iri, ())
+    if len(stated) == 1 and not has_name_nodes and stated[0].scope is Scope.LABEL:
+        return (stated[0],)
+    names = set(stated)
+    for scope in Scope if has_name_nodes else ():
         for node in statements.linked(iri, scope):
-            names.update(name._replace(scope=scope) for name in statements.names.get(node, ()))
+            names.update(Name(name.text, scope, name.language) for name in statements.names.get(node, ()))
     labels = sum(name.scope is Scope.LABEL for name in names)
     local_name = name_from_iri(iri) if labels != 1 else None
     if local_name and not labels:

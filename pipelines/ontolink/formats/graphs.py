@@ -1,13 +1,10 @@
 """Reads a graph from any supported source. Syntaxes are told apart by content, never by name."""
 
 import codecs
-import gc
 import io
 import logging
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeAlias
 
 from ontolink.errors import InputError
@@ -20,6 +17,7 @@ from ontolink.formats.statements import Statements
 from ontolink.formats.term_lists import is_term_list, read_term_list
 from ontolink.formats.xml_parsing import looks_like_xml
 from ontolink.graph import Graph
+from ontolink.machine import without_cycle_collection
 
 if TYPE_CHECKING:
     import rdflib
@@ -40,7 +38,7 @@ def read_graph(source: GraphSource, *, allow_empty: bool = False) -> Graph:
     """Read a file (a path or a `file:` URL, gzipped or not) or an rdflib graph. Nothing is ever fetched."""
     if isinstance(source, Graph):
         return source
-    with _without_cycle_collection():
+    with without_cycle_collection():
         if isinstance(source, str | os.PathLike):
             path = local_path(source)
             with open_input(path) as stream:
@@ -56,18 +54,6 @@ def read_graph(source: GraphSource, *, allow_empty: bool = False) -> Graph:
     if skipped:
         logger.warning("%s: imports and remote contexts are never fetched; skipped %s", graph.name, skipped)
     return graph
-
-
-@contextmanager
-def _without_cycle_collection() -> Iterator[None]:
-    """Reading makes millions of objects and no cycles; the collector would rescan them over and over."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _read_stream(stream: io.BufferedReader, name: str, base: str) -> Graph:

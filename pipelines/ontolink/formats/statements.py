@@ -4,6 +4,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
+from typing import NamedTuple
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad
 
@@ -18,13 +19,23 @@ def is_blank(node: str) -> bool:
     return node.startswith(_BLANK)
 
 
+class _Destination(NamedTuple):
+    """Where one predicate's literals and resources go. None stands for the plain values and relations."""
+
+    predicate: str
+    scope: Scope
+    is_name: bool
+    texts: defaultdict[str, list[Name]] | None
+    links: defaultdict[str, list[str]] | None
+
+
 class Statements:
     """The statements about each node, by role."""
 
     def __init__(self, triples: Iterable[Quad]) -> None:
         self.subjects: set[str] = set()
         self.names: defaultdict[str, list[Name]] = defaultdict(list)
-        self.texts: defaultdict[Role, defaultdict[str, list[Name]]] = defaultdict(lambda: defaultdict(list))
+        self.texts: defaultdict[Role | Scope, defaultdict[str, list[Name]]] = defaultdict(lambda: defaultdict(list))
         """Literals that are neither names nor plain values."""
         self.links: defaultdict[Role | Scope, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         self.values: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
@@ -33,34 +44,55 @@ class Statements:
         self._add(triples)
 
     def _add(self, triples: Iterable[Quad]) -> None:
-        role_for, language_for, intern = cache(role_of), cache(_primary_language), sys.intern
+        """This loop sees every triple, so all that depends on the predicate or the subject alone is done once."""
+        destinations: dict[NamedNode, _Destination | None] = {}
+        language_for, intern = cache(_primary_language), sys.intern
+        last_node, subject = None, ""
         for triple in triples:
-            predicate = intern(triple.predicate.value)
-            role = role_for(predicate)
-            node, term = triple.subject, triple.object
-            if role is Role.IGNORED or not isinstance(node, NamedNode | BlankNode):
+            if (predicate_node := triple.predicate) not in destinations:
+                destinations[predicate_node] = self._destination(predicate_node.value)
+            if (destination := destinations[predicate_node]) is None:
                 continue
-            subject = intern(node.value if type(node) is NamedNode else _BLANK + node.value)
-            self.subjects.add(subject)
+            if (node := triple.subject) != last_node:
+                if not isinstance(node, NamedNode | BlankNode):
+                    continue
+                last_node, subject = node, intern(node.value if type(node) is NamedNode else _BLANK + node.value)
+                self.subjects.add(subject)
+            predicate, scope, is_name, texts, links = destination
+            term = triple.object
             if type(term) is Literal:
                 if not (text := term.value.strip()):
                     continue
-                if role is Role.OTHER:
+                if texts is None:
                     self.values[subject].append((predicate, text))
-                elif isinstance(role, Scope):
-                    self.name_predicates[predicate] += 1
-                    self.names[subject].append(Name(text, role, language_for(term.language)))
                 else:
-                    self.texts[role][subject].append(Name(text, Scope.LABEL, language_for(term.language)))
-            elif isinstance(term, NamedNode | BlankNode):
+                    texts[subject].append(Name(text, scope, language_for(term.language)))
+            elif type(term) is NamedNode or type(term) is BlankNode:
                 other = intern(term.value if type(term) is NamedNode else _BLANK + term.value)
-                # Outside the standard vocabularies, a "label" that is a resource is a record label or the like.
-                if role is Role.OTHER or (role is Scope.LABEL and not predicate.startswith(BUILT_IN)):
+                if links is None:
                     self.relations[subject].append((predicate, other))
-                else:
-                    self.links[role][subject].append(other)
-                    if isinstance(role, Scope):
-                        self.name_predicates[predicate] += 1
+                    continue
+                links[subject].append(other)
+            if is_name:
+                self.name_predicates[predicate] += 1
+
+    def _destination(self, predicate: str) -> _Destination | None:
+        role = role_of(predicate := sys.intern(predicate))
+        if isinstance(role, Scope):
+            # Outside the standard vocabularies, a "label" that is a resource is a record label or the like.
+            is_relation = role is Scope.LABEL and not predicate.startswith(BUILT_IN)
+            return _Destination(predicate, role, True, self.names, None if is_relation else self.links[role])
+        if role is Role.OTHER:
+            return _Destination(predicate, Scope.LABEL, False, None, None)
+        return (
+            None
+            if role is Role.IGNORED
+            else _Destination(predicate, Scope.LABEL, False, self.texts[role], self.links[role])
+        )
+
+    def about(self, *roles: Role | Scope) -> set[str]:
+        """Return the nodes of which something is said in one of these roles."""
+        return set().union(*(table.get(role, ()) for role in roles for table in (self.links, self.texts)))
 
     def linked(self, node: str, role: Role | Scope) -> list[str]:
         """Return the nodes that `node` points to in one role."""

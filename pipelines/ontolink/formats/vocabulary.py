@@ -1,6 +1,6 @@
 """What the predicates and types of the common vocabularies mean to a matcher."""
 
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 from ontolink.graph import Kind, Scope
 from ontolink.text import split_iri, words
@@ -19,10 +19,10 @@ BUILT_IN = (RDF, RDFS, OWL, XSD, SKOS, SKOSXL, OBO_IN_OWL, SWRL)
 """The languages in which ontologies are written. Their terms are never entities."""
 
 
-class Role(Enum):
+class Role(IntEnum):
     """What a statement says about its subject, if it does not name it."""
 
-    DEFINITION = auto()
+    DEFINITION = len(Scope)  # Roles and scopes are keys of one table, and integers hash fastest.
     COMMENT = auto()
     CROSS_REFERENCE = auto()
     TYPE = auto()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from ontolink.errors import InputError
 from ontolink.private_server import connect, model_location
 
 if TYPE_CHECKING:
@@ -23,13 +24,22 @@ def link(
     runners_up: int = 0,
     model: "Location | None" = None,
     server: "str | Models | None" = None,
+    ray: str | None = None,
 ) -> Iterator["Document"]:
     """Yield the documents with an `entity` and a `confidence` on each mention, as they are read.
 
     `documents` and `known` are files, or iterables of `Document` objects or dictionaries. `known` are annotated
     documents, whose aliases and counts are used without training. For many calls, keep a `TextLinker`.
+    `ray` is the address of a Ray cluster to do the work, or "auto".
     """
     folder = model_location(model)
+    if ray:
+        if server:
+            raise InputError("a Ray cluster's workers run their own servers; give a cluster or a server, not both")
+        from ontolink.linking.cluster import link_on_cluster
+
+        yield from link_on_cluster(ray, documents, kb, known=known, only=only, runners_up=runners_up, model=folder)
+        return
     with connect(server, [f"linking={folder or ''}"]) as models:
         from ontolink.linking.text_linker import TextLinker  # Imported once the server is starting.
 

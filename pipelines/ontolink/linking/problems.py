@@ -5,14 +5,16 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from ontolink.arrays import Floats, Ints, cells, ints, margins, number_distinct
+from ontolink.arrays import Floats, Ints, ints, margins, number_distinct
 from ontolink.documents import Document
+from ontolink.feature_tables import pack_features
 from ontolink.linking.candidates import Query
 from ontolink.linking.evidence import COMPARED_WITH_RIVALS, DocumentEvidence
 from ontolink.linking.knowledge_base import KnowledgeBase
 from ontolink.linking.known import KnownLinks
 from ontolink.linking.passages import Passages
-from ontolink.problem import Candidates, Edges, Entities, Mentions, Problem, Texts, pack_features
+from ontolink.matrices import cells
+from ontolink.problem import Candidates, Edges, Entities, Mentions, Problem, Texts
 from ontolink.text import MAX_COMPARED_CHARACTERS, normalise
 
 _NEARBY, _SAME_NAME, _SHORT_FORM = range(3)
@@ -53,7 +55,7 @@ def build_problem(kb: KnowledgeBase, documents: Iterable[tuple[Document, list[Qu
     owners = ints(candidates.mentions)
     for name in COMPARED_WITH_RIVALS if rows else ():
         columns[f"{name}_lead"] = _leads(owners, columns[name])
-    candidates.feature_names, candidates.features = list(columns), pack_features(columns, len(rows))
+    candidates.feature_names, candidates.features = list(columns), pack_features(columns.values(), len(rows))
     distinct, entity_numbers = number_distinct(rows)
     candidates.entities = entity_numbers.tolist()
     entities = Entities(

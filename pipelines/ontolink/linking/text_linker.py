@@ -25,6 +25,7 @@ logger = logging.getLogger(__name__)
 # A user can drop a link for its low confidence, but cannot get back one that was withheld.
 _MIN_NONE_PROBABILITY = 0.8
 _BATCH_MENTIONS = 500
+_CHARACTERS_PER_MENTION = 100
 _BATCH_CHARACTERS = 1_000_000
 
 
@@ -63,11 +64,11 @@ class TextLinker:
 
         With `runners_up`, each mention also gets a `ranking` of its best candidates, with each part's score.
         """
-        marked = (
-            document if document.mentions else replace(document, mentions=self._spotter.mentions(document.text))
-            for document in read_documents(documents)
-        )
-        for batch in _batches(marked):
+        for given in in_batches(read_documents(documents)):
+            batch = [
+                document if document.mentions else replace(document, mentions=self._spotter.mentions(document.text))
+                for document in given
+            ]
             queries = self._finder.queries(batch)
             problem = build_problem(self.kb, ((*pair, self._known) for pair in zip(batch, queries, strict=True)))
             verdicts = Verdicts([], {}, 0, 0)
@@ -100,12 +101,13 @@ class TextLinker:
         return replace(mention, entity=ranking[0].id, entity_label=ranking[0].label, confidence=ranking[0].confidence)
 
 
-def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+def in_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    """Group documents into requests of about one size."""
     batch: list[Document] = []
     mentions = characters = 0
     for document in documents:
         batch.append(document)
-        mentions += len(document.mentions or ()) or 1
+        mentions += len(document.mentions or ()) or 1 + len(document.text) // _CHARACTERS_PER_MENTION
         characters += len(document.text)
         if mentions >= _BATCH_MENTIONS or characters >= _BATCH_CHARACTERS:
             yield batch

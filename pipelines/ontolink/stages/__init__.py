@@ -3,6 +3,7 @@
 from ontolink.stages.base import Pipeline, Stage
 from ontolink.stages.confidence_filter import ConfidenceFilter
 from ontolink.stages.conflict_filter import ConflictFilter
+from ontolink.stages.contender_filter import ContenderFilter
 from ontolink.stages.content_matcher import ContentMatcher
 from ontolink.stages.examples import NegativeSampler, ReferenceSampler
 from ontolink.stages.extractor import MaxWeightExtractor
@@ -22,6 +23,7 @@ __all__ = [
     "ConfidenceFilter",
     "ConfidenceSplitter",
     "ConflictFilter",
+    "ContenderFilter",
     "ContentMatcher",
     "EncoderScorer",
     "GivenCandidates",

@@ -1,14 +1,14 @@
 """The stage that keeps an alignment consistent with what the two graphs declare."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 import numpy as np
 
 from ontolink.alignment import EQUIVALENT, Alignment
 from ontolink.formats.vocabulary import XSD
-from ontolink.graph import Entity, Family, Graph
+from ontolink.graph import Family, Graph
 from ontolink.shared_terms import shared_iris
 from ontolink.stages.base import Stage
 from ontolink.stages.known_pairs import ACCEPTED
@@ -33,7 +33,8 @@ class ConflictFilter(Stage):
 
     Pairs conflict if, through both hierarchies, they put something under two classes that are declared disjoint. A
     pair of properties is dropped if their domains, or their ranges, are disjoint, lie on different branches of the
-    joined hierarchy, or are datatypes of different sorts.
+    joined hierarchy, or are datatypes of different sorts. Unless most properties have a partner, which shows that
+    the graphs share a schema, a like name may be chance, and the declared domains and ranges must be the same.
     """
 
     def __call__(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
@@ -48,23 +49,28 @@ class ConflictFilter(Stage):
         for family in (Family.CLASS, Family.INSTANCE) if has_disjoint else (Family.CLASS,):
             for row in rows[families == family].tolist():
                 kept[row] = merged.equate((0, ordered.sources[row]), (1, ordered.targets[row]), force=is_accepted[row])
-        for row in rows[families == Family.PROPERTY].tolist():
-            left, right = source[ordered.sources[row]], target.entities[target.rows([ordered.targets[row]])[0]]
-            kept[row] = is_accepted[row] or not _ends_clash(merged, left, right)
+        properties = rows[families == Family.PROPERTY]
+        shares_schema = any(
+            2 * len(set(iris[properties])) >= (graph.families == Family.PROPERTY).sum()
+            for graph, iris in ((source, ordered.sources), (target, ordered.targets))
+        )
+        for row in properties.tolist():
+            left, right = source[ordered.sources[row]], target[ordered.targets[row]]
+            ends = [(left.domains, right.domains), (left.ranges, right.ranges)]
+            kept[row] = is_accepted[row] or all(
+                not _clash(merged, *end) and (shares_schema or merged.are_same(*end)) for end in ends if all(end)
+            )
         return ordered.select(kept)
 
 
-def _ends_clash(merged: "_MergedHierarchy", left: Entity, right: Entity) -> bool:
+def _clash(merged: "_MergedHierarchy", ones: Sequence[str], others: Sequence[str]) -> bool:
     def clash(one: str, other: str) -> bool:
         families = {_DATATYPE_FAMILIES.get(one), _DATATYPE_FAMILIES.get(other)} - {None}
         return (
             len(families) > 1 or merged.are_disjoint((0, one), (1, other)) or merged.are_unrelated((0, one), (1, other))
         )
 
-    return any(
-        ones and others and all(clash(one, other) for one in ones for other in others)
-        for ones, others in ((left.domains, right.domains), (left.ranges, right.ranges))
-    )
+    return all(clash(one, other) for one in ones for other in others)
 
 
 class _MergedHierarchy:
@@ -110,6 +116,11 @@ class _MergedHierarchy:
         above = self._ancestors(one), self._ancestors(other)
         are_placed = all(any(node in self._equals for node in nodes) for nodes in above)
         return are_placed and other not in above[0] and one not in above[1]
+
+    def are_same(self, *unions: Sequence[str]) -> bool:
+        """Tell whether each of two unions lies within the other. Datatypes are left out. Ask after all joins."""
+        left, right = ({(side, iri) for iri in iris if iri in self._graphs[side]} for side, iris in enumerate(unions))
+        return all(self._ancestors(node) & others for nodes, others in ((left, right), (right, left)) for node in nodes)
 
     def _find_ancestors(self, node: Node) -> set[Node]:
         found, pending = set(), [node]

@@ -2,14 +2,13 @@
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from ontolink.alignment import EQUIVALENT, Alignment
-from ontolink.arrays import Bools, Floats, Ints
+from ontolink.arrays import Bools, Floats, Ints, margins
 from ontolink.graph import Graph
 from ontolink.stages.base import Stage
 
-# Whole-number weights make the solver's sums exact. Files carry six decimals too.
+# Files carry six decimals.
 _WEIGHT_SCALE = 1e6
 
 
@@ -30,16 +29,21 @@ class MaxWeightExtractor(Stage):
 
 def max_weight_matching(left: Ints, right: Ints, weights: Floats) -> Bools:
     """Mark the edges of a heaviest matching. The edges must be distinct."""
-    chosen = (np.bincount(left)[left] == 1) & (np.bincount(right)[right] == 1)
-    contested = np.flatnonzero(~chosen)
+    # Whole-number weights make the sums exact. The 1 makes an edge of weight 0 better than none.
+    weights = np.round(np.maximum(weights, 0) * _WEIGHT_SCALE) + 1
+    # An edge that outweighs its best rivals at both ends together is in every heaviest matching.
+    chosen = margins(left, weights) + margins(right, weights) > weights
+    contested = np.flatnonzero(~np.isin(left, left[chosen]) & ~np.isin(right, right[chosen]))
     if len(contested):
+        from scipy.sparse.csgraph import min_weight_full_bipartite_matching  # Slow to import, and often not needed.
+
         rows = np.unique(left[contested], return_inverse=True)[1]
         columns = np.unique(right[contested], return_inverse=True)[1]
         height, width = int(rows.max()) + 1, int(columns.max()) + 1
         # The solver matches every row, so each gets a column of its own that stands for "unmatched".
-        # It reads a zero as no edge, hence the 1 added to every weight.
+        # It reads a zero as no edge, hence the 1 added to every value.
         dummies = np.arange(height)
-        values = np.concatenate([np.round(np.maximum(weights[contested], 0) * _WEIGHT_SCALE), np.zeros(height)]) + 1
+        values = np.append(weights[contested], np.zeros(height)) + 1
         cells = (np.concatenate([rows, dummies]).astype(np.int32), np.append(columns, width + dummies).astype(np.int32))
         _, partners = min_weight_full_bipartite_matching(csr_array((values, cells)), maximize=True)
         chosen[contested] = partners[rows] == columns

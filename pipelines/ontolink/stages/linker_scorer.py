@@ -6,7 +6,7 @@ import numpy as np
 
 from ontolink.alignment import Alignment
 from ontolink.client import Models
-from ontolink.evidence.problem import matching_problem
+from ontolink.evidence.problem import MatchingProblems
 from ontolink.graph import Graph
 from ontolink.protocol import ScoreRequest
 from ontolink.stages.base import Stage
@@ -42,25 +42,18 @@ class LinkerScorer(Stage):
     def __call__(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
         if not len(alignment):
             return alignment
-        problem, positions = matching_problem(source, target, alignment)
-        verdicts = self.server.score(ScoreRequest(problem, "matching", self.model, multilingual=self.multilingual))
+        problems, confidences = MatchingProblems(source, target, alignment), np.zeros(len(alignment))
+        mentions = encoded = propagated = 0
+        for rows, problem, positions in problems.parts():
+            verdicts = self.server.score(ScoreRequest(problem, "matching", self.model, multilingual=self.multilingual))
+            confidences[rows] = np.array(verdicts.confidences)[positions]
+            mentions += problem.mentions.decided.count(False)
+            encoded += verdicts.encoded_mentions
+            propagated += verdicts.propagated_mentions
         logger.info(
             "Of %s entities with candidates, %s went through the encoder and %s through belief propagation",
-            *(
-                f"{count:,}"
-                for count in (
-                    problem.mentions.decided.count(False),
-                    verdicts.encoded_mentions,
-                    verdicts.propagated_mentions,
-                )
-            ),
+            *(f"{count:,}" for count in (mentions, encoded, propagated)),
         )
-        names = problem.candidates.feature_names
-        features = problem.candidates.feature_table()
-        columns = {
-            shown: features[positions, names.index(name)].astype(np.float64) for shown, name in _SHOWN_EVIDENCE.items()
-        }
-        explained = alignment.with_evidence(
-            {shown: np.where(column > 0, column.round(3), np.nan) for shown, column in columns.items()}
-        )
-        return explained.rescored(self.name, np.array(verdicts.confidences)[positions])
+        shown = {label: problems.features[name].astype(np.float64).round(3) for label, name in _SHOWN_EVIDENCE.items()}
+        explained = {label: np.where(column > 0, column, np.nan) for label, column in shown.items()}
+        return alignment.with_evidence(explained).rescored(self.name, confidences)

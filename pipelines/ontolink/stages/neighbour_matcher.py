@@ -3,7 +3,7 @@
 import numpy as np
 
 from ontolink.alignment import Alignment
-from ontolink.arrays import ints, pair_keys
+from ontolink.arrays import among, ints, pair_keys
 from ontolink.evidence.likeness import (
     MEANING,
     ROUGH_SCORE,
@@ -45,15 +45,15 @@ class NeighbourMatcher(Stage):
             for _ in range(self.max_rounds):
                 anchors = with_likely_anchors(certain, sources, targets, scores)
                 keys = pair_keys(*anchors)
-                if (~np.isin(keys, previous)).sum() <= _MIN_NEW_SHARE * len(keys):
+                if (~among(keys, previous)).sum() <= _MIN_NEW_SHARE * len(keys):
                     break
                 previous, anchored = keys, Anchored(source, target, anchors)
-                kept = np.isin(pair_keys(sources, targets), keys)
+                kept = among(pair_keys(sources, targets), keys)
                 kept[: len(alignment)] = True
                 sources, targets, alike = sources[kept], targets[kept], alike[kept]
 
                 lefts, rights, support = anchored.propose(*free, self.top_k)
-                is_new = ~np.isin(pair_keys(lefts, rights), pair_keys(sources, targets))
+                is_new = ~among(pair_keys(lefts, rights), pair_keys(sources, targets))
                 wanted = is_new & (support >= _MIN_SUPPORT) & (source.families[lefts] == target.families[rights])
                 lefts, rights = lefts[wanted], rights[wanted]
                 sources, targets = np.append(sources, lefts), np.append(targets, rights)

@@ -1,11 +1,12 @@
 """The stage that proposes candidate pairs."""
 
 import numpy as np
+from scipy.sparse import hstack
 
 from ontolink.alignment import Alignment
 from ontolink.arrays import Bools, Floats, Ints, best_per_pair, top_both_ways
 from ontolink.errors import InputError
-from ontolink.evidence.vectors import Sides, spelling_vectors
+from ontolink.evidence.vectors import Sides, spelling_vectors, word_space
 from ontolink.graph import Family, Graph
 from ontolink.index import nearest_both_ways
 from ontolink.shared_terms import shared_iris, shared_terms
@@ -14,6 +15,8 @@ from ontolink.stages.equal_names import equal_names
 
 CERTAIN = 1.0
 MAX_DOUBTFUL = 0.99
+
+_WORD_SHARE = 0.2
 
 
 def matchable(source: Graph, target: Graph) -> tuple[Bools, Bools]:
@@ -61,20 +64,26 @@ def identities(source: Graph, target: Graph) -> Alignment:
 
 
 class RecallMatcher(Stage):
-    """Adds each entity's `top_k` most similar partners, in both directions, by the character trigrams of all names.
+    """Adds each entity's `top_k` most similar partners, in both directions, by the trigrams and words of all names.
 
     A pair gets confidence 1 only for an unambiguous equality of names; any other gets its similarity, at most 0.99.
+    Without `keep_rivals`, the entities of such a pair are left out of the search.
     """
 
-    def __init__(self, top_k: int = 5, min_similarity: float = 0.25) -> None:
+    def __init__(self, top_k: int = 5, min_similarity: float = 0.2, keep_rivals: bool = True) -> None:
         if top_k < 1:
             raise InputError(f"top_k must be at least 1, not {top_k}")
         self.top_k = top_k
         self.min_similarity = min_similarity
+        self.keep_rivals = keep_rivals
 
     def __call__(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
         equal_sources, equal_targets, is_certain = equal_names(source, target)
-        sources, targets, similarities = self._similar_names(source, target)
+        wanted = matchable(source, target)
+        if not self.keep_rivals:
+            is_settled = is_certain & wanted[0][equal_sources] & wanted[1][equal_targets]
+            wanted[0][equal_sources[is_settled]] = wanted[1][equal_targets[is_settled]] = False
+        sources, targets, similarities = self._similar_names(source, target, wanted)
         found = propose(
             source,
             target,
@@ -84,9 +93,15 @@ class RecallMatcher(Stage):
         ).union(identities(source, target))
         return alignment.union(found.rescored(self.name, found.confidences))
 
-    def _similar_names(self, source: Graph, target: Graph) -> tuple[Ints, Ints, Floats]:
-        vectors = spelling_vectors(source, target)
-        lefts, rights, scores = nearest_names(source, target, vectors, matchable(source, target), self.top_k)
+    def _similar_names(self, source: Graph, target: Graph, wanted: tuple[Bools, Bools]) -> tuple[Ints, Ints, Floats]:
+        # Among a million names every trigram is common, and only whole words are rare enough to search by.
+        left, right = (
+            hstack([spelling * (1 - _WORD_SHARE) ** 0.5, wording * _WORD_SHARE**0.5], "csr")
+            for spelling, wording in zip(
+                spelling_vectors(source, target), word_space(source, target).members, strict=True
+            )
+        )
+        lefts, rights, scores = nearest_names(source, target, (left, right), wanted, self.top_k)
         sources, targets, scores = best_per_pair(
             source.name_table.owners[lefts], target.name_table.owners[rights], scores
         )

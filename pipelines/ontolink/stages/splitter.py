@@ -23,10 +23,11 @@ class ConfidenceSplitter(Stage):
         is_certain = is_equivalence & (whole.confidences >= CERTAIN)
         is_settled = is_certain
         if not self.keep_rivals:
-            sources, targets = whole.entity_numbers()
-            is_settled = is_equivalence & (
-                np.isin(sources, sources[is_certain]) | np.isin(targets, targets[is_certain])
+            is_source_taken, is_target_taken = (
+                np.fromiter(map(set(iris[is_certain]).__contains__, iris.tolist()), bool, len(iris))
+                for iris in (whole.sources, whole.targets)
             )
+            is_settled = is_equivalence & (is_source_taken | is_target_taken)
         return whole.select(~is_settled).with_set_aside(whole.select(is_certain))
 
 

@@ -3,9 +3,10 @@
 import numpy as np
 
 from ontolink.alignment import Alignment
-from ontolink.arrays import best_per_pair, binary, row_dots, row_sums
+from ontolink.arrays import best_per_pair
 from ontolink.evidence.vectors import word_space
 from ontolink.graph import Graph
+from ontolink.matrices import binary, row_dots, row_sums
 from ontolink.stages.base import Stage
 from ontolink.stages.equal_names import equal_names
 from ontolink.stages.recall import CERTAIN, identities, nearest_names, propose

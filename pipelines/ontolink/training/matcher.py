@@ -14,7 +14,8 @@ from ontolink.alignment import EQUIVALENT, INCOMPATIBLE
 from ontolink.client import Models
 from ontolink.evidence.directions import direction
 from ontolink.evidence.features import PARTIALLY_LABELLED
-from ontolink.evidence.problem import matching_problem
+from ontolink.evidence.problem import MatchingProblems
+from ontolink.feature_tables import feature_table
 from ontolink.files import Location
 from ontolink.languages import needs_multilingual
 from ontolink.private_server import connect, model_location
@@ -28,7 +29,9 @@ from ontolink.training.tasks import SampledTask, Task, Training, check_enough, r
 
 logger = logging.getLogger(__name__)
 
-_EXCERPTS_PER_GRAPH = 8
+_EXCERPTS_PER_GRAPH = 16
+# Excerpts are the only tasks whose references are known to be complete and right.
+_EXCERPT_WEIGHT = 3.0
 # For the multilingual checkpoint, English tasks only stand in for those in one other language.
 _ENGLISH_WEIGHT = 0.15
 
@@ -91,7 +94,8 @@ def training_examples(
         for task in _with_variants(tasks, multilingual, from_scratch, random.Random(seed)):
             if examples := _examples(task, server, encoder, multilingual):
                 is_aside = multilingual and not needs_multilingual(task.source, task.target)
-                found.append((task.track, replace(examples, weight=_ENGLISH_WEIGHT if is_aside else 1.0)))
+                weight = _ENGLISH_WEIGHT if is_aside else _EXCERPT_WEIGHT if task.track in variants.TRACKS else 1.0
+                found.append((task.track, replace(examples, weight=weight)))
             bar.update()
     tasks_of, positives_of = Counter(track for track, _ in found), Counter[str]()
     for track, examples in found:
@@ -111,7 +115,7 @@ def _with_variants(
         # The multilingual encoder is slow, and a large task in one language teaches it little.
         is_large = len(task.source) + len(task.target) > 3000
         if not (multilingual and from_scratch and is_large) or needs_multilingual(task.source, task.target):
-            yield task
+            yield variants.with_rivals_if_many(task)
             yield variants.thinned(task, chance)
         for graph in (task.source, task.target) if from_scratch else ():
             if (graph.iri, len(graph)) not in seen:
@@ -123,15 +127,14 @@ def _with_variants(
 
 def _examples(task: SampledTask, server: Models, encoder: str, multilingual: bool) -> Examples | None:
     graphs = task.source, task.target
-    candidates = stages.Pipeline(presets.candidate_stages("default", server, model=encoder, multilingual=multilingual))(
-        *graphs
-    )
+    listed = presets.candidate_stages("default", server, model=encoder, multilingual=multilingual, many=task.many)
+    candidates = stages.Pipeline(listed)(*graphs)
     relations = stages.NegativeSampler(task.sample, task.reference, task.is_fully_labelled)(
         *graphs, candidates
     ).relations
     if not np.isin(relations, [EQUIVALENT, INCOMPATIBLE]).any():
         return None
-    problem, positions = matching_problem(*graphs, candidates)
+    problem, positions = MatchingProblems(*graphs, candidates).whole()
     if not task.is_fully_labelled:
         _mark_partially_labelled(problem.candidates)
     labels = np.full(len(problem.candidates.mentions), -1)
@@ -142,6 +145,6 @@ def _examples(task: SampledTask, server: Models, encoder: str, multilingual: boo
 def _mark_partially_labelled(candidates: Candidates) -> None:
     """Instances are left unmarked: their references are all partial, so the mark could not be told from the kind."""
     names = candidates.feature_names
-    table = candidates.feature_table().copy()
+    table = feature_table(candidates).copy()
     table[:, names.index(PARTIALLY_LABELLED)] = 1 - table[:, names.index(IS_INSTANCE)]
     candidates.features = table.tobytes()

@@ -45,6 +45,8 @@ class SampledTask:
     partial: bool
     name: str
     track: str
+    many: bool = False
+    """Whether the rivals of certain pairs stay candidates, as with `--cardinality many`."""
 
     @property
     def is_fully_labelled(self) -> bool:

@@ -9,13 +9,23 @@ from ontolink.alignment import Alignment, Correspondence
 from ontolink.graph import Entity, Family, Graph, Name, Scope
 from ontolink.training.tasks import SampledTask
 
+TRACKS = PARAPHRASES, TRANSLATIONS = "paraphrases", "translations"
+
+_ONE_TO_ONE_SHARE = 0.95
 _ORPHANED_SHARE = 0.2
 _CITING_SHARE = 0.08
 _WRONG_CITATIONS = 0.15
+_BRIDGED_SHARE = 0.25
 _OTHER_SCRIPT_SHARE = 0.4
 _TO_OTHER_SCRIPT = {ord("a") + place: ord("\N{CYRILLIC SMALL LETTER A}") + place for place in range(26)}
 _EXCERPT_ENTITIES = 260
 _MIN_EXCERPT_ENTITIES = 40
+
+
+def with_rivals_if_many(task: SampledTask) -> SampledTask:
+    """Keep the rivals of certain pairs where the sample gives many entities a second partner."""
+    sample = task.sample
+    return replace(task, many=min(len(set(sample.sources)), len(set(sample.targets))) < _ONE_TO_ONE_SHARE * len(sample))
 
 
 def thinned(task: SampledTask, chance: random.Random) -> SampledTask:
@@ -62,7 +72,7 @@ def translations(graph: Graph, count: int, chance: random.Random) -> Iterator[Sa
     languages = sorted(tag for tag, entities in counts.items() if entities >= _MIN_EXCERPT_ENTITIES)
     for _ in range(count if len(languages) > 1 else 0):
         left, right = chance.sample(languages, 2)
-        if task := _excerpts(graph, _label_in(left), _label_in(right), "translations", chance):
+        if task := _excerpts(graph, _label_in(left), _label_in(right), TRANSLATIONS, chance):
             if chance.random() < _OTHER_SCRIPT_SHARE:
                 # Only spelling is compared by these keys; the encoder still reads the real names.
                 task.source.name_table.keys = [key.translate(_TO_OTHER_SCRIPT) for key in task.source.name_table.keys]
@@ -78,7 +88,7 @@ def paraphrases(graph: Graph, count: int, chance: random.Random) -> Iterator[Sam
 
     has_synonyms = sum(any(name.scope is Scope.EXACT for name in entity.names) for entity in graph) > len(graph) / 5
     for _ in range(count if has_synonyms else 0):
-        if task := _excerpts(graph, _label_in("", "en"), renamed, "paraphrases", chance):
+        if task := _excerpts(graph, _label_in("", "en"), renamed, PARAPHRASES, chance):
             yield task
 
 
@@ -101,22 +111,31 @@ def _excerpts(
         return None
     overlap = chance.uniform(0.1, 0.6)
     sides = [(0, 1) if chance.random() < overlap else (chance.randrange(2),) for _ in named]
+    names = [(left(entity), right(entity)) for entity in named]
+    cited = _bridged([len({name.text for name in pair if name}) == 1 for pair in names], chance)
     source, target = (
         Graph(
             Entity(
                 f"{side}:{entity.iri}",
                 entity.kind,
-                tuple(filter(None, [name_of(entity)])),
+                tuple(filter(None, [name[side]])),
+                cross_references=(f"bridge:{entity.iri}",) if cites else (),
                 parents=tuple(f"{side}:{parent}" for parent in entity.parents if chance.random() < 0.7),
             )
-            for entity, chosen in zip(named, sides, strict=True)
+            for entity, name, cites, chosen in zip(named, names, cited, sides, strict=True)
             if side in chosen
         )
-        for side, name_of in enumerate((left, right))
+        for side in (0, 1)
     )
     shared = (entity.iri for entity, chosen in zip(named, sides, strict=True) if len(chosen) == 2)
     reference = Alignment(Correspondence(f"0:{iri}", f"1:{iri}") for iri in shared)
     return SampledTask(source, target, reference, reference, False, f"{track} of {graph.name}", track)
+
+
+def _bridged(has_one_name: list[bool], chance: random.Random) -> list[bool]:
+    """In some excerpts, mark the entities that a third ontology knows. It joins equal names more often than others."""
+    coverage = chance.uniform(0.5, 1) * (chance.random() < _BRIDGED_SHARE)
+    return [chance.random() < coverage * (1 if is_equal else 0.6) for is_equal in has_one_name]
 
 
 def _region(graph: Graph, chance: random.Random) -> list[Entity]:

@@ -12,6 +12,7 @@ from ontolink.files import open_input
 from ontolink.formats.alignment_xml import write_alignment_xml
 from ontolink.formats.alignments import read_alignment
 from ontolink.formats.graphs import read_graph
+from ontolink_server.admission import stop_if_caller_left
 from ontolink_server.matcher import Matcher
 from ontolink_server.melt.parameters import MAX_DOCUMENT_BYTES, OWN, decode_document
 from ontolink_server.uploads import Uploads, temporary_uploads
@@ -39,6 +40,7 @@ def web_interface(matcher: Matcher, allow_urls: bool) -> Blueprint:
             )
         with temporary_uploads() as uploads:
             alignment = _match(matcher, _receive(uploads, by_url))
+        stop_if_caller_left()
         if not by_url:
             write_alignment_xml(alignment, body := io.BytesIO())
             return Response(

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModel
 
+from ontolink_server.networks.precision import half_precision
 from ontolink_server.networks.pretrained import load_pretrained, model_files
 from ontolink_server.runtime.tokens import MAX_CHARACTERS, ids_and_mask
 
@@ -28,8 +29,9 @@ class Encoder(nn.Module):
         self._pools_first_token = pooling.is_file() and json.loads(pooling.read_bytes()).get("pooling_mode_cls_token")
 
     def forward(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        layers = self.transformer(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states
-        last = layers[-1]
+        with half_precision(ids):
+            layers = self.transformer(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states
+        last = layers[-1].float()
         vector = last[:, 0] if self._pools_first_token else masked_mean(last, mask.to(last.dtype))
         # layers[0] holds the embeddings, before any layer.
         return layers[1] + last if self.first_layer else last, nn.functional.normalize(vector, dim=-1)

@@ -15,23 +15,27 @@ from ontolink_server.runtime.classifier import Classifier
 from ontolink_server.runtime.encoder import CACHE_BYTES, TextEncoder
 from ontolink_server.runtime.linker import Linker
 from ontolink_server.runtime.sessions import Network
+from ontolink_server.runtime.tokens import CPU_BATCH_TOKENS, GPU_BATCH_TOKENS
 
 
-def torch_network(module: nn.Module, half_on_gpu: bool = False) -> Network:
+def torch_network(module: nn.Module) -> Network:
     """Wrap a module that returns a tuple of tensors."""
 
     def run(*arrays: NDArray[Any]) -> list[NDArray[Any]]:
         device = next(module.parameters()).device
-        with torch.no_grad(), torch.autocast(device.type, enabled=half_on_gpu and device.type == "cuda"):
+        with torch.no_grad():
             outputs = module(*(torch.tensor(array, device=device) for array in arrays))
         return [output.float().cpu().numpy() for output in outputs]
 
     return run
 
 
+def _batch_tokens(module: nn.Module) -> int:
+    return GPU_BATCH_TOKENS if next(module.parameters()).is_cuda else CPU_BATCH_TOKENS
+
+
 def _text_encoder(encoder: Encoder, cache_bytes: int = CACHE_BYTES) -> TextEncoder:
-    # Token states are kept in half precision anyway. The heads, which sum many small messages, stay in single.
-    return TextEncoder(encoder.tokenizer, torch_network(encoder, half_on_gpu=True), cache_bytes)
+    return TextEncoder(encoder.tokenizer, torch_network(encoder), cache_bytes, _batch_tokens(encoder))
 
 
 def torch_linker(network: LinkerNetwork, cache_bytes: int = CACHE_BYTES) -> Linker:
@@ -54,4 +58,4 @@ class TorchLoader:
 
     def classifier(self, model: str) -> Classifier:
         network = ClassifierNetwork.load(model).to(self._device)
-        return Classifier(network.tokenizer, torch_network(network))
+        return Classifier(network.tokenizer, torch_network(network), _batch_tokens(network))

@@ -12,7 +12,8 @@ from tokenizers import Tokenizer
 from ontolink.errors import ModelError, one_line
 from ontolink_server.runtime.tokens import prepared
 
-_FILES = ["*.json", "model*.safetensors", "vocab.txt", "merges.txt", "*.model"]
+_SMALL_FILES = ["*.json", "vocab.txt", "merges.txt", "*.model"]
+_FILES = [*_SMALL_FILES, "model*.safetensors"]
 
 
 def model_files(model: str) -> Path:
@@ -24,6 +25,8 @@ def model_files(model: str) -> Path:
             cached = Path(snapshot_download(model, allow_patterns=_FILES, local_files_only=True))
             if all((cached / name).is_file() for name in ("config.json", "model.safetensors", "tokenizer.json")):
                 return cached
+        # The weights come last, so that a download that was cut short lacks them, and is taken up again.
+        snapshot_download(model, allow_patterns=_SMALL_FILES)
         return Path(snapshot_download(model, allow_patterns=_FILES))
     except Exception as error:  # The hub's client raises its HTTP library's errors as well as its own.
         raise ModelError(

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from ontolink.arrays import Ints, number_distinct, ranks_within, sparse
+from ontolink.arrays import Ints, number_distinct, ranks_within
 from ontolink.problem import EDGE_TYPES
 from ontolink_server.runtime.shortlist import ABSENT, EVIDENCE_WIDTH, SLOTS, Shortlist, Singles
 from ontolink_server.runtime.tokens import MAX_CHARACTERS
@@ -37,7 +37,10 @@ def cut_into_blocks(shortlist: Shortlist, size: int) -> list[Ints]:
     problem, mentions = shortlist.problem, np.flatnonzero(shortlist.is_open)
     if len(mentions) <= size:
         return [mentions] if len(mentions) else []
-    from scipy.sparse.csgraph import connected_components  # Slow to import, and small inputs never get here.
+    # SciPy is slow to import, and small inputs never get here.
+    from scipy.sparse.csgraph import connected_components
+
+    from ontolink.matrices import sparse
 
     inner = shortlist.is_open[problem.tails] & shortlist.is_open[problem.heads]
     graph = sparse(1, problem.tails[inner], problem.heads[inner], (problem.mention_count,) * 2)
@@ -58,7 +61,7 @@ class Block:
     def __init__(self, shortlist: Shortlist, open_mentions: Ints, tokenizer: Tokenizer) -> None:
         self._shortlist = shortlist
         problem, size = shortlist.problem, len(open_mentions)
-        edges = np.unique(problem.mention_edges[open_mentions].indices)
+        edges = problem.edges_of(open_mentions)
         useful = shortlist.has_slots[problem.tails[edges]] & shortlist.has_slots[problem.heads[edges]]
         edges = edges[useful & shortlist.config.settings.global_model]
         ends = np.stack([problem.tails[edges], problem.heads[edges]])
@@ -87,7 +90,7 @@ class Block:
         evidence[:size][is_present[:size]] = shortlist.evidence_summary(self.candidates[is_present[:size]])
         entities = problem.entities[slots]
         codes = problem.link_codes(entities[tails][:, :, None], entities[heads][:, None, :])
-        degrees = np.diff(problem.mention_edges.indptr)[ends]
+        degrees = problem.degrees[ends]
         inputs = (
             self.slot_pairs,
             np.cumsum(is_read[:, 0]) * is_read[:, 0],

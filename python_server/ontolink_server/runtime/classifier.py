@@ -10,7 +10,14 @@ from tokenizers import Encoding, Tokenizer
 
 from ontolink.arrays import number_distinct, sigmoid
 from ontolink_server.runtime.sessions import Network, onnx_network
-from ontolink_server.runtime.tokens import MAX_CHARACTERS, batches_by_length, ids_and_mask, load_tokenizer, pad
+from ontolink_server.runtime.tokens import (
+    CPU_BATCH_TOKENS,
+    MAX_CHARACTERS,
+    batches_by_length,
+    ids_and_mask,
+    load_tokenizer,
+    pad,
+)
 
 CLASSIFIER_FILE = "classifier.onnx"
 
@@ -31,6 +38,7 @@ class Classifier:
 
     tokenizer: Tokenizer
     network: Network
+    batch_tokens: int = CPU_BATCH_TOKENS
 
     @classmethod
     def from_export(cls, folder: Path) -> "Classifier":
@@ -42,6 +50,6 @@ class Classifier:
         distinct, numbers = number_distinct(pairs)
         encodings = encode_pairs(self.tokenizer, distinct)
         logits = np.zeros(len(distinct))
-        for batch in batches_by_length([len(encoding) for encoding in encodings]):
+        for batch in batches_by_length([len(encoding) for encoding in encodings], self.batch_tokens):
             logits[batch] = self.network(*pair_inputs([encodings[position] for position in batch]))[0]
         return list(sigmoid(logits)[numbers].round(5).tolist())

@@ -11,7 +11,13 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from ontolink_server.runtime.sessions import Network, onnx_network
-from ontolink_server.runtime.tokens import MAX_CHARACTERS, batches_by_length, ids_and_mask, load_tokenizer
+from ontolink_server.runtime.tokens import (
+    CPU_BATCH_TOKENS,
+    MAX_CHARACTERS,
+    batches_by_length,
+    ids_and_mask,
+    load_tokenizer,
+)
 
 ENCODER_FILE = "encoder.onnx"
 CACHE_BYTES = 384 << 20
@@ -34,9 +40,16 @@ class EncodedText(NamedTuple):
 class TextEncoder:
     """A tokenizer and a network, with a bounded memory of the texts that were last used."""
 
-    def __init__(self, tokenizer: Tokenizer, network: Network, cache_bytes: int = CACHE_BYTES) -> None:
+    def __init__(
+        self,
+        tokenizer: Tokenizer,
+        network: Network,
+        cache_bytes: int = CACHE_BYTES,
+        batch_tokens: int = CPU_BATCH_TOKENS,
+    ) -> None:
         self.tokenizer = tokenizer
         self._network = network
+        self._batch_tokens = batch_tokens
         self._cache: OrderedDict[str, EncodedText] = OrderedDict()
         self._spare_bytes = cache_bytes
         self._lock = threading.Lock()
@@ -52,7 +65,7 @@ class TextEncoder:
             found = {text: self._cache[text] for text in texts if text in self._cache}
         missing = [text for text in dict.fromkeys(texts) if text not in found]
         encodings = self.tokenizer.encode_batch_fast([text[:MAX_CHARACTERS] for text in missing])
-        for batch in batches_by_length([len(encoding) for encoding in encodings]):
+        for batch in batches_by_length([len(encoding) for encoding in encodings], self._batch_tokens):
             states, vectors = self._network(*ids_and_mask([encodings[position] for position in batch]))
             for row, position in enumerate(batch):
                 unpadded = states[row, : len(encodings[position])]

@@ -11,7 +11,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from ontolink.errors import ModelError, one_line
-from ontolink.private_server import start_module
+from ontolink.processes import start_module
 from ontolink_server.model_folder import CONFIG_FILE
 
 logger = logging.getLogger(__name__)

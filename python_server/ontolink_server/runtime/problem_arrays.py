@@ -4,8 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ontolink.arrays import Ints, Matrix, best_per_pair, ints, pair_keys, sparse
+from ontolink.arrays import Ints, best_per_pair, distinct, expand_ranges, ints, pair_keys
 from ontolink.errors import InputError, ModelError
+from ontolink.feature_tables import feature_table
 from ontolink.problem import Edges, Problem
 
 
@@ -51,7 +52,7 @@ class ProblemArrays:
             raise InputError("invalid problem: candidates must be ordered by mention")
         if missing := [name for name in feature_names if name not in candidates.feature_names]:
             raise ModelError(f"the model needs features that were not sent: {', '.join(missing[:5])}")
-        table = candidates.feature_table()
+        table = feature_table(candidates)
         is_as_sent = feature_names == candidates.feature_names
         self.features = (
             table if is_as_sent else table[:, [candidates.feature_names.index(name) for name in feature_names]]
@@ -63,10 +64,19 @@ class ProblemArrays:
         self._links = _edges("links", problem.links, entity_count)
 
     @cached_property
-    def mention_edges(self) -> Matrix:
-        """Mentions by edges: which edges each mention is an end of."""
-        edges = np.arange(len(self.tails))
-        return sparse(1, np.append(self.tails, self.heads), np.append(edges, edges), (self.mention_count, len(edges)))
+    def degrees(self) -> Ints:
+        """How many edges each mention is an end of."""
+        return np.bincount(np.append(self.tails, self.heads), minlength=self.mention_count)
+
+    @cached_property
+    def _edges_by_mention(self) -> tuple[Ints, Ints]:
+        edges = np.tile(np.arange(len(self.tails)), 2)[np.argsort(np.append(self.tails, self.heads))]
+        return edges, np.cumsum(self.degrees) - self.degrees
+
+    def edges_of(self, mentions: Ints) -> Ints:
+        """Return the edges that have an end among these mentions."""
+        edges, starts = self._edges_by_mention
+        return distinct(edges[expand_ranges(starts[mentions], self.degrees[mentions])[1]])
 
     @cached_property
     def _link_table(self) -> tuple[Ints, Ints]:

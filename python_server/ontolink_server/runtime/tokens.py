@@ -9,8 +9,9 @@ from tokenizers import Encoding, Tokenizer
 
 MAX_TOKENS = 64
 TOKENIZER_FILE = "tokenizer.json"
+CPU_BATCH_TOKENS = 512
+GPU_BATCH_TOKENS = 16384
 
-_TOKENS_PER_BATCH = 1024
 # No text that fits the models is longer, and the tokenizer would read a whole huge text before cutting it.
 MAX_CHARACTERS = 2000
 
@@ -40,11 +41,12 @@ def ids_and_mask(encodings: Sequence[Encoding]) -> tuple[NDArray[np.int64], NDAr
     return pad([encoding.ids for encoding in encodings]), pad([encoding.attention_mask for encoding in encodings])
 
 
-def batches_by_length(lengths: Sequence[int], tokens_per_batch: int = _TOKENS_PER_BATCH) -> Iterator[list[int]]:
-    """Group positions of about one length, so that little work goes into padding."""
+def batches_by_length(lengths: Sequence[int], batch_tokens: int) -> Iterator[list[int]]:
+    """Group positions of about one length. A batch ends where more padding would cost more than another call."""
     batch: list[int] = []
     for position in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and (len(batch) + 1) * lengths[position] > tokens_per_batch:
+        padding = len(batch) * (lengths[position] - lengths[batch[-1]]) if batch else 0
+        if batch and ((len(batch) + 1) * lengths[position] > batch_tokens or padding > batch_tokens / 40):
             yield batch
             batch = []
         batch.append(position)

@@ -166,7 +166,7 @@ class LinkerTrainer:
             return float(np.dot(means, shares(self._dev))) if means else None
 
         if not self._is_fine_tuning:
-            evidence.standardise_to(present_features(list(draw(np.random.default_rng(settings.seed), 20_000))))
+            evidence.fit_scales_to(present_features(list(draw(np.random.default_rng(settings.seed), 20_000))))
         rates: dict[nn.Module, float] = {evidence: settings.head_rate}
         return Phase(
             "evidence",

@@ -1,0 +1,54 @@
+"""Times ontolink beside a peer, turn by turn, as whole processes."""
+
+import argparse
+import shlex
+import tempfile
+from pathlib import Path
+from statistics import median
+
+from measure import ONTOLINK, Cost, measure, python
+from ontolink.tasks import TaskFiles, read_tasks
+
+_REPEATS = 3
+_ALL_IN_ONE_PROCESS = """
+with ontolink.PrivateServer() as server:
+    for source, target in zip(argv[1::2], argv[2::2]):
+        ontolink.write_alignment(ontolink.match(source, target, server=server), argv[0])
+"""
+
+
+def report(work: str, own: Cost, peer: Cost) -> None:
+    """Print one row."""
+    shares = f"{own.seconds / peer.seconds:.2f} | {own.megabytes / peer.megabytes:.2f}"
+    print(f"| {work} | {own} | {peer} | {shares} |", flush=True)
+
+
+def main() -> None:
+    """Run the benchmark."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tasks", type=Path)
+    parser.add_argument("peer", help="the peer's command, to which a source, a target and an output are appended")
+    settings = parser.parse_args()
+    tracks: dict[str, list[TaskFiles]] = {}
+    for task in read_tasks(settings.tasks):
+        tracks.setdefault(task.track, []).append(task)
+    print("| Work | ontolink | Peer | Share of its time | Share of its memory |\n" + "|---" * 5 + "|")
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder, "alignment.rdf")
+
+        def run_peer(task: TaskFiles) -> Cost:
+            return measure([*shlex.split(settings.peer), task.source, task.target, output])
+
+        for task in (tracks[track][0] for track in ("anatomy", "largebio", "conference")):
+            command = [*ONTOLINK, "match", task.source, task.target, "-o", output]
+            turns = [(measure(command), run_peer(task)) for _ in range(_REPEATS)]
+            own, peer = (Cost(*map(median, zip(*costs, strict=True))) for costs in zip(*turns, strict=True))
+            report(task.name, own, peer)
+        files = [path for task in tracks["conference"] for path in (task.source, task.target)]
+        own, each = measure(python(_ALL_IN_ONE_PROCESS, output, *files)), list(map(run_peer, tracks["conference"]))
+        peer = Cost(sum(cost.seconds for cost in each), max(cost.megabytes for cost in each))
+        report("all Conference pairs", own, peer)
+
+
+if __name__ == "__main__":
+    main()

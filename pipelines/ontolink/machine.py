@@ -1,0 +1,52 @@
+"""How the work uses this machine's cores and memory."""
+
+import atexit
+import gc
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def thread_limit() -> int | None:
+    """Return the limit that `OMP_NUM_THREADS` sets, as batch systems and Ray do."""
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return int(limit) or None if limit.isdecimal() else None
+
+
+def thread_count() -> int:
+    """Return how many threads one piece of work may use. Beyond eight, sparse products wait for memory."""
+    return thread_limit() or min(os.cpu_count() or 1, 8)
+
+
+def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """Do work that mostly runs outside the interpreter's lock, such as NumPy's and SciPy's."""
+    if len(items) < 2:
+        return list(map(work, items))
+    with ThreadPoolExecutor(thread_count()) as pool:
+        return list(pool.map(work, items))
+
+
+@contextmanager
+def without_cycle_collection() -> Iterator[None]:
+    """Graphs are millions of objects with no cycles; the collector would rescan them over and over."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def tune_own_process() -> None:
+    """Set up a process that runs nothing but ontolink. Call it before NumPy is imported."""
+    # OpenBLAS's idle threads spin, and take a core from the other process. Little work here is dense algebra.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000, 20, 20)
+    # The last collection would only free what the system is about to.
+    atexit.register(gc.freeze)
