@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import TYPE_CHECKING, Protocol, Self, TypeVar
 from urllib.parse import urlsplit
 
@@ -75,6 +76,8 @@ class Client:
 
     def close(self) -> None:
         """Release what the client holds. The server of a plain client keeps running."""
+        if session := vars(self).pop("_session", None):
+            session.close()
 
     def health(self) -> Health:
         """Ask whether the server is up, and what it has loaded."""
@@ -128,24 +131,30 @@ class Client:
                 f"{self.url}: this is not an ontolink server (it answered {one_line(repr(body[:80]))})"
             ) from error
 
-    @contextmanager
-    def _exchange(self, route: str, request: msgspec.Struct | None) -> Iterator["requests.Response"]:
+    @cached_property
+    def _session(self) -> "requests.Session":
         import requests  # Not before it is needed, so that a private server starts the sooner.
 
+        session = requests.Session()
+        # A proxy from the environment must never see traffic that is meant for this machine.
+        session.trust_env = not is_loopback(urlsplit(self.url).hostname)
+        return session
+
+    @contextmanager
+    def _exchange(self, route: str, request: msgspec.Struct | None) -> Iterator["requests.Response"]:
+        import requests
+
         try:
-            with requests.Session() as session:
-                # A proxy from the environment must never see traffic that is meant for this machine.
-                session.trust_env = not is_loopback(urlsplit(self.url).hostname)
-                response = session.request(
-                    "GET" if request is None else "POST",
-                    self.url + API_PREFIX + route,
-                    data=None if request is None else msgspec.json.encode(request),
-                    headers={"Content-Type": "application/json"},
-                    # Model work may take hours, but the health route answers at once.
-                    timeout=(_CONNECT_SECONDS, _CONNECT_SECONDS if request is None else None),
-                    allow_redirects=False,
-                    stream=True,
-                )
+            with self._session.request(
+                "GET" if request is None else "POST",
+                self.url + API_PREFIX + route,
+                data=None if request is None else msgspec.json.encode(request),
+                headers={"Content-Type": "application/json"},
+                # Model work may take hours, but the health route answers at once.
+                timeout=(_CONNECT_SECONDS, _CONNECT_SECONDS if request is None else None),
+                allow_redirects=False,
+                stream=True,
+            ) as response:
                 if response.status_code != requests.codes.ok:
                     raise ServerError(self._refusal(self._decode(response.content, ErrorReply).error))
                 yield response

@@ -47,6 +47,7 @@ class PrivateServer(Client):
 
     def close(self) -> None:
         """Stop the server. It holds nothing that needs saving."""
+        super().close()
         self.process.kill()
         self.process.wait()
         for pipe in (self.process.stdin, self.process.stdout):

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -20,6 +20,7 @@ MAX_CANDIDATES = 30
 
 _NAMES_RETRIEVED = 30
 _CANDIDATES_BY_NAME = 15
+_NAMES_REMEMBERED = 4096
 _MIN_SIMILARITY = 0.15
 _EARLIER_NAMES_KEPT = 3
 
@@ -63,6 +64,8 @@ class _NameIndex:
 
     def search(self, keys: Sequence[str]) -> list[list[tuple[int, float]]]:
         found: list[list[tuple[int, float]]] = [[] for _ in keys]
+        if not self._space.members[0].nnz:
+            return found
         queries, items, scores = self._index.nearest(self._space.vectors(trigram_terms(keys)), _NAMES_RETRIEVED)
         for query, item, score in zip(queries.tolist(), items.tolist(), scores.tolist(), strict=True):
             if score >= _MIN_SIMILARITY:
@@ -78,6 +81,7 @@ class CandidateFinder:
         self._kb = kb
         self._valid_ids = valid_ids
         self._known = known
+        self._recent: dict[str, list[Candidate]] = {}
 
     @cached_property
     def _kb_index(self) -> _NameIndex:
@@ -100,8 +104,7 @@ class CandidateFinder:
         """Return each document's mentions, in their given order, with candidates."""
         queries = [_name_mentions(document) for document in documents]
         open_queries = [query for listed in queries for query in listed if _needs_search(query.mention)]
-        names = list(dict.fromkeys(name for query in open_queries for name in (query.name, query.surface)))
-        found = dict(zip(names, self._search(names), strict=True)) if names else {}
+        found = self._look_up(name for query in open_queries for name in (query.name, query.surface))
         for document, listed in zip(documents, queries, strict=True):
             for query in sorted(listed, key=lambda query: query.mention.start):
                 if _needs_search(query.mention):
@@ -111,6 +114,14 @@ class CandidateFinder:
                 query.candidates.sort(key=lambda candidate: (-candidate.weight, candidate.row))
                 del query.candidates[MAX_CANDIDATES:]
         return queries
+
+    def _look_up(self, names: Iterable[str]) -> dict[str, list[Candidate]]:
+        """Search for all new names at once. Texts repeat their names, so recent results are kept."""
+        recent = self._recent if len(self._recent) < _NAMES_REMEMBERED else {}
+        self._recent = recent
+        if new := list(dict.fromkeys(name for name in names if name not in recent)):
+            recent.update(zip(new, self._search(new), strict=True))
+        return recent
 
     def _given(self, document: Document, mention: Mention) -> list[Candidate]:
         given = {str(candidate.id): candidate.prior for candidate in mention.candidates or ()}

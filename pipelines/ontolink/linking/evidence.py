@@ -3,18 +3,13 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
 
-from rapidfuzz import fuzz
-
-from ontolink.graph import Scope
 from ontolink.linking.candidates import Candidate, Query
-from ontolink.linking.knowledge_base import BEGINNING_LETTERS, EntityName, KnowledgeBase, Profile, beginnings
+from ontolink.linking.knowledge_base import KnowledgeBase, Profile
 from ontolink.linking.known import KnownLinks, loose_key, qualifier, topic_words
+from ontolink.linking.name_evidence import Features, key_stems, name_features, unmatched_weight
 from ontolink.linking.passages import Passages
-from ontolink.text import content_stems, is_acronym, normalise, numbers_in
-
-Features = dict[str, float]
+from ontolink.text import content_stems, is_acronym, normalise
 
 COMPARED_WITH_RIVALS = (
     *("prior.log", "names.similarity", "names.retrieval", "names.shared_words", "entity.popularity", "entity.degree"),
@@ -52,7 +47,6 @@ class DocumentEvidence:
                 for other in self._specific_neighbours(row, belief):
                     self._second_hand[other] += belief
         self._supported = frozenset(self._support)
-        self._name_features = cache(_name_features)
         self._per_name: dict[tuple[str, int], Features] = {}
 
     def _first_guess(self, query: Query, key: str) -> dict[int, float]:
@@ -84,7 +78,7 @@ class DocumentEvidence:
             ]
             for rank, (candidate, prior) in enumerate(zip(query.candidates, query.priors(), strict=True)):
                 row, profile = candidate.row, self._kb.profile(candidate.row)
-                names, closest = self._name_features(query.name, self._kb, row)
+                names, closest = self._kb.remembered(name_features, query.name, row)
                 if (key, row) not in self._per_name:
                     self._per_name[key, row] = self._in_document(key, row, profile)
                 label_adds = qualifier(profile, key)
@@ -132,14 +126,14 @@ class DocumentEvidence:
 
     def _overlap(self, stems: Iterable[str], key: str) -> float:
         """Weigh shared words by rarity, leaving out the mention's own. fsum makes a set's order irrelevant."""
-        own = _stems(key)
+        own = key_stems(key)
         return math.log1p(math.fsum(self._kb.rarity(stem) ** 2 for stem in stems if stem not in own))
 
     def _in_document(self, key: str, row: int, profile: Profile) -> Features:
         """Return the features that are the same for every mention of one name."""
         kb, known, own_votes, in_text = self._kb, self._known, self._votes[key], self._passages.stem_counts.keys()
         label_adds, entity = qualifier(profile, key), kb.graph.entities[row]
-        added_stems = profile.names[0].stems - _stems(key)
+        added_stems = profile.names[0].stems - key_stems(key)
         support = {
             other: self._support[other] - own_votes.get(other, 0) for other in profile.neighbours & self._supported
         }
@@ -176,8 +170,8 @@ class DocumentEvidence:
                 belief for other, belief in own_votes.items() if row in kb.profile(other).outgoing
             ),
             "links.to_rivals": math.fsum(belief for other, belief in own_votes.items() if other in profile.outgoing),
-            "known.uncovered_words": _unmatched_weight(
-                _stems(key), profile.name_beginnings | known.beginnings.get(row, frozenset()), kb
+            "known.uncovered_words": unmatched_weight(
+                key_stems(key), profile.name_beginnings | known.beginnings.get(row, frozenset()), kb
             ),
             "links.among_rivals": math.log1p(len(support.keys() & own_votes.keys())),
             "links.shared": math.log1p(max(shared, 0) / math.sqrt(1 + kb.degrees[row])),
@@ -193,50 +187,3 @@ def _of_retrieval(query: Query, candidate: Candidate) -> Features:
         "links.inherited": candidate.inherited,
         "links.best_of_longer": any(c.row == candidate.row for earlier in query.longer for c in earlier.candidates[:1]),
     }
-
-
-@lru_cache(maxsize=1 << 14)
-def _stems(key: str) -> frozenset[str]:
-    return frozenset(content_stems(key))
-
-
-def _unmatched_weight(stems: frozenset[str], others: frozenset[str], kb: KnowledgeBase) -> float:
-    return min(math.fsum(kb.rarity(stem) for stem in stems if stem[:BEGINNING_LETTERS] not in others), 3)
-
-
-def _name_features(name: str, kb: KnowledgeBase, row: int) -> tuple[Features, EntityName]:
-    key, profile = normalise(name), kb.profile(row)
-    stems, label = _stems(key), profile.names[0]
-
-    def likeness(other: EntityName) -> float:
-        return fuzz.token_sort_ratio(key, other.key) / 100 + len(stems & other.stems) / (len(stems | other.stems) or 1)
-
-    closest = max(profile.names, key=likeness)
-    missing, extra = (
-        math.fsum(map(kb.rarity, one - other)) for one, other in ((stems, closest.stems), (closest.stems, stems))
-    )
-    capitals = "".join(word[0] for word in label.text.split() if word[0].isupper()).casefold()
-    return {
-        "names.label_equal": key == label.key,
-        "names.bare_label_equal": key == profile.bare_label,
-        "names.equal": key == closest.key,
-        "names.equal_with_case": name == closest.text,
-        "names.stems_equal": stems == closest.stems,
-        "names.label_stems_equal": stems == label.stems,
-        "names.scope": min(closest.scope, Scope.BROAD),
-        "names.similarity": fuzz.token_sort_ratio(key, closest.key) / 100,
-        "names.label_similarity": fuzz.ratio(key, label.key) / 100,
-        "names.shared_words": len(stems & closest.stems) / (len(stems | closest.stems) or 1),
-        "names.missing_words": min(missing, 3),
-        "names.extra_words": min(extra, 3),
-        "names.uncovered_words": _unmatched_weight(stems, profile.name_beginnings, kb),
-        "names.unexplained_words": _unmatched_weight(closest.stems, beginnings(stems), kb),
-        "names.undescribed_words": _unmatched_weight(stems, beginnings(profile.stems), kb),
-        "names.numbers_differ": numbers_in(stems) != numbers_in(closest.stems),
-        "names.initials": key.replace(" ", "") == capitals,
-        "names.label_ends_alike": label.key.endswith(key),
-        "names.label_begins_alike": label.key.startswith(key),
-        "names.label_qualified": profile.bare_label != label.key,
-        "names.label_words": math.log1p(len(profile.label_words)),
-        "names.label_capitalised": label.text[:1].isupper(),
-    }, closest

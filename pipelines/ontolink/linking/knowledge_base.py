@@ -60,6 +60,8 @@ class KnowledgeBase:
         self.profile = lru_cache(maxsize=1 << 15)(self._profile)
         self._opening_stems = lru_cache(maxsize=1 << 16)(lambda row: content_stems(self._text(row)[:150]))
         self.neighbour_stems = lru_cache(maxsize=1 << 14)(self._neighbour_stems)
+        self.remembered = lru_cache(maxsize=1 << 13)(lambda function, *arguments: function(self, *arguments))
+        """Calls a function of this knowledge base and further arguments, and keeps the recent results."""
         sample = graph.entities[:: 1 + len(graph) // _ENTITIES_FOR_RARITY]
         counts = Counter(stem for entity in sample for stem in set(content_stems(self._text(graph.row_of[entity.iri]))))
         self._rarity = {stem: 1 - math.log(count) / math.log(len(sample) + 1) for stem, count in counts.items()}

@@ -52,9 +52,9 @@ def build_problem(kb: KnowledgeBase, documents: Iterable[tuple[Document, list[Qu
     columns = dict(
         zip(feature_names, np.frombuffer(values, np.float32).reshape(len(rows), len(feature_names)).T, strict=True)
     )
-    owners = ints(candidates.mentions)
-    for name in COMPARED_WITH_RIVALS if rows else ():
-        columns[f"{name}_lead"] = _leads(owners, columns[name])
+    if rows:
+        leads = _leads(ints(candidates.mentions), np.stack([columns[name] for name in COMPARED_WITH_RIVALS]))
+        columns |= {f"{name}_lead": column for name, column in zip(COMPARED_WITH_RIVALS, leads, strict=True)}
     candidates.feature_names, candidates.features = list(columns), pack_features(columns.values(), len(rows))
     distinct, entity_numbers = number_distinct(rows)
     candidates.entities = entity_numbers.tolist()
@@ -67,9 +67,11 @@ def build_problem(kb: KnowledgeBase, documents: Iterable[tuple[Document, list[Qu
 
 
 def _leads(owners: Ints, values: Floats) -> Floats:
-    """Return each value's lead over its best rival; 0 where there is none."""
+    """Return, for each row of features, each value's lead over its best rival; 0 where there is none."""
     offset = 100  # margins() takes no negative values, and no feature is below this.
-    return np.where(np.bincount(owners)[owners] > 1, margins(owners, values.astype(np.float64) + offset), 0)
+    groups = owners + (owners[-1] + 1) * np.arange(len(values))[:, None]
+    leads = margins(groups.ravel(), values.ravel().astype(np.float64) + offset).reshape(values.shape)
+    return np.where(np.bincount(owners)[owners] > 1, leads, 0)
 
 
 def _related(queries: list[Query]) -> Iterator[tuple[int, int, int]]:
