@@ -39,6 +39,7 @@ class LinkerSettings(Struct, frozen=True, forbid_unknown_fields=True):
     train_encoder: bool = False
     encoder_rate: Share = 5e-5
     head_rate: Share = 2e-3
+    prior_strength: Share = 0.012
     cross_entropy: bool = True
     batch_mentions: Count = 48
     steps: Count = 300
@@ -46,7 +47,7 @@ class LinkerSettings(Struct, frozen=True, forbid_unknown_fields=True):
     patience: Count = 2
 
 
-SCHEDULE = ("seed", "head_rate", "batch_mentions", "steps", "epochs", "patience")
+SCHEDULE = ("seed", "head_rate", "prior_strength", "batch_mentions", "steps", "epochs", "patience")
 """The settings that can change when a model is fine-tuned. A change to any other starts from the public encoder."""
 
 PAPER_LINKER = LinkerSettings(

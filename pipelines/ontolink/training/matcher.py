@@ -29,7 +29,6 @@ from ontolink.training.tasks import SampledTask, Task, Training, check_enough, r
 
 logger = logging.getLogger(__name__)
 
-_EXCERPTS_PER_GRAPH = 16
 # Excerpts are the only tasks whose references are known to be complete and right.
 _EXCERPT_WEIGHT = 3.0
 # For the multilingual checkpoint, English tasks only stand in for those in one other language.
@@ -120,9 +119,7 @@ def _with_variants(
         for graph in (task.source, task.target) if from_scratch else ():
             if (graph.iri, len(graph)) not in seen:
                 seen.add((graph.iri, len(graph)))
-                yield from (variants.translations if multilingual else variants.paraphrases)(
-                    graph, _EXCERPTS_PER_GRAPH, chance
-                )
+                yield from (variants.translations if multilingual else variants.paraphrases)(graph, chance)
 
 
 def _examples(task: SampledTask, server: Models, encoder: str, multilingual: bool) -> Examples | None:

@@ -18,6 +18,8 @@ _WRONG_CITATIONS = 0.15
 _BRIDGED_SHARE = 0.25
 _OTHER_SCRIPT_SHARE = 0.4
 _TO_OTHER_SCRIPT = {ord("a") + place: ord("\N{CYRILLIC SMALL LETTER A}") + place for place in range(26)}
+_PARAPHRASES_PER_GRAPH = 16
+_TRANSLATIONS_PER_GRAPH = 48
 _EXCERPT_ENTITIES = 260
 _MIN_EXCERPT_ENTITIES = 40
 
@@ -63,14 +65,14 @@ def thinned(task: SampledTask, chance: random.Random) -> SampledTask:
     return replace(task, source=source, target=target, name=f"{task.name}, thinned")
 
 
-def translations(graph: Graph, count: int, chance: random.Random) -> Iterator[SampledTask]:
+def translations(graph: Graph, chance: random.Random) -> Iterator[SampledTask]:
     """Match excerpts of a multilingual graph in one language with overlapping excerpts in another.
 
     Such graphs are mostly in Latin letters, so some excerpts are made to look as if they were in another script.
     """
     counts = Counter(tag for entity in graph for tag in {name.language for name in entity.names} if tag)
     languages = sorted(tag for tag, entities in counts.items() if entities >= _MIN_EXCERPT_ENTITIES)
-    for _ in range(count if len(languages) > 1 else 0):
+    for _ in range(_TRANSLATIONS_PER_GRAPH if len(languages) > 1 else 0):
         left, right = chance.sample(languages, 2)
         if task := _excerpts(graph, _label_in(left), _label_in(right), TRANSLATIONS, chance):
             if chance.random() < _OTHER_SCRIPT_SHARE:
@@ -79,7 +81,7 @@ def translations(graph: Graph, count: int, chance: random.Random) -> Iterator[Sa
             yield task
 
 
-def paraphrases(graph: Graph, count: int, chance: random.Random) -> Iterator[SampledTask]:
+def paraphrases(graph: Graph, chance: random.Random) -> Iterator[SampledTask]:
     """Match excerpts of a graph under its labels with overlapping excerpts in which some go by a synonym."""
 
     def renamed(entity: Entity) -> Name | None:
@@ -87,7 +89,7 @@ def paraphrases(graph: Graph, count: int, chance: random.Random) -> Iterator[Sam
         return Name(chance.choice(synonyms).text) if synonyms else _label_in("", "en")(entity)
 
     has_synonyms = sum(any(name.scope is Scope.EXACT for name in entity.names) for entity in graph) > len(graph) / 5
-    for _ in range(count if has_synonyms else 0):
+    for _ in range(_PARAPHRASES_PER_GRAPH if has_synonyms else 0):
         if task := _excerpts(graph, _label_in("", "en"), renamed, PARAPHRASES, chance):
             yield task
 

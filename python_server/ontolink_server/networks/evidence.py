@@ -7,10 +7,10 @@ from ontolink.problem import IS_INSTANCE
 from ontolink_server.runtime.shortlist import EVIDENCE_WIDTH
 
 _RAMPS = 4
+# This gives every feature a small weight in its direction, which is also the prior.
 _INITIAL_SIZE = -3.0
 _LEAST_RANGE = 0.05
 _FIRM_WEIGHT = 0.5
-_PRIOR_STRENGTH = 0.012
 # A handful of weights must move much further than a network's do, at the same learning rate.
 _STEP_SCALE = 50
 
@@ -33,7 +33,7 @@ class Evidence(nn.Module):
         """Prepare for fine-tuning."""
 
     def penalty(self) -> Tensor | float:
-        """Return what training adds to the loss."""
+        """Return how far the weights have strayed from their prior."""
         return 0.0
 
     def example(self) -> tuple[Tensor, ...]:
@@ -114,7 +114,7 @@ class MonotoneEvidence(Evidence):
         self.prior.copy_(self.weights().detach())
 
     def penalty(self) -> Tensor | float:
-        return _PRIOR_STRENGTH * (self.weights() - self.prior).square().sum()
+        return (self.weights() - self.prior).square().sum()
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         others, instances = ((self._ramps(features) - self.centre) @ self.weights().T + _STEP_SCALE * self.biases).T

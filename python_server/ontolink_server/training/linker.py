@@ -158,7 +158,9 @@ class LinkerTrainer:
                     yield examples, examples.table[random.integers(len(examples.table), size=count)]
 
         def loss(random: np.random.Generator, _step: int) -> Tensor:
-            return mean_loss(list(draw(random, _EVIDENCE_BATCH_MENTIONS))) + evidence.penalty()
+            return (
+                mean_loss(list(draw(random, _EVIDENCE_BATCH_MENTIONS))) + settings.prior_strength * evidence.penalty()
+            )
 
         @torch.no_grad()
         def dev_loss() -> float | None:
