@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import ontolink
 from ontolink import Alignment, Correspondence, Graph, Selection, stages
 from ontolink.errors import InputError
-from ontolink.graph import Entity, Kind
+from ontolink.graph import Entity, Kind, Name
 from ontolink.languages import needs_multilingual
 from support import REFERENCE, graph_from, graphs, local_pairs, turtle
 
@@ -88,6 +88,28 @@ def test_a_background_bridges_unlike_names(server):
     assert ("qorv", "zibble") in labelled(ontolink.match(*pair, background=[bridge], server=server))
 
 
+def test_a_huge_task_is_scored_in_parts(server, shop, store, monkeypatch):
+    whole = ontolink.match(shop, store, server=server)
+    monkeypatch.setattr("ontolink.evidence.problem._PAIRS_PER_PART", 5)
+    assert ontolink.match(shop, store, server=server).pairs() == whole.pairs()
+
+
+def test_awkward_shapes_are_matched(server):
+    size = 3000  # Deeper than Python's recursion limit.
+
+    def graph(side):
+        ring = (
+            Entity(f"{side}:{n}", Kind.CLASS, (Name(f"level {n}"),), parents=(f"{side}:{(n + 1) % size}",))
+            for n in range(size)
+        )
+        alike = (Entity(f"{side}:a{n}", Kind.CLASS, (Name("same"),), parents=(f"{side}:0",)) for n in range(size))
+        long = Entity(f"{side}:long", Kind.CLASS, (Name("very " * 200_000),))
+        return Graph([*ring, *alike, long], disjoint_groups=[(f"{side}:0", f"{side}:long")])
+
+    found = ontolink.match(graph("s"), graph("t"), server=server).pairs()
+    assert found >= {(f"s:{name}", f"t:{name}") for name in (*range(size), "long")}
+
+
 def test_cardinality_many_keeps_a_certain_pairs_rivals(server):
     pair = graphs(classes("heart valve", "gout"), classes("heart valve", "heart valves", "gout"))
     assert len(ontolink.match(*pair, server=server)) == 2
@@ -140,6 +162,17 @@ def test_properties_whose_ends_clash_are_dropped():
     )
     result = stages.Pipeline([stages.RecallMatcher(), stages.ConflictFilter()])(source, target)
     assert local_pairs(result) == {("Paper", "Paper"), ("age", "age")}
+
+
+@pytest.mark.parametrize(("unmatched", "kept"), [(0, {"mail", "title"}), (3, {"mail"})])
+def test_domains_must_be_the_same_unless_the_graphs_share_a_schema(unmatched, kept):
+    def graph(title_domain, word):
+        others = " ".join(f":{word}{'xyz'[n] * 5} a owl:DatatypeProperty ." for n in range(unmatched))
+        return f":Book rdfs:subClassOf :Work . :mail rdfs:domain :Work . :title rdfs:domain :{title_domain} . {others}"
+
+    pipeline = stages.Pipeline([stages.RecallMatcher(), stages.ConfidenceFilter(1), stages.ConflictFilter()])
+    result = pipeline(*graphs(graph("Book", "left"), graph("Work", "right")))
+    assert {source for source, _ in local_pairs(result)} == {"Book", "Work", *kept}
 
 
 NODE_PAIRS = st.lists(

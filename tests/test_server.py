@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -9,7 +10,7 @@ from ontolink import Client
 from ontolink.errors import ServerError
 from ontolink.protocol import PairsRequest
 from ontolink_server.app import create_app
-from support import COMMAND, assert_one_line_error, run
+from support import COMMAND, SHOP, STORE, assert_one_line_error, run
 
 
 def test_the_openapi_document_is_valid_and_complete(server):
@@ -73,17 +74,42 @@ def test_serve_listens_and_reports_a_taken_port():
             "    module.name.endswith('__main__') or importlib.import_module(module.name)",
             {"ontolink_server", "torch", "transformers"},
         ),
-        ("import ontolink.cli", {"numpy", "scipy", "requests"}),
+        ("import ontolink.private_server", {"numpy", "requests"}),
         (
             "from ontolink.protocol import PairsRequest\n"
-            "from ontolink_server.app import ModelService\n"
+            "from ontolink_server.app import ModelService, create_app\n"
+            "create_app(models_only=True)\n"
             "ModelService().similarity(PairsRequest([('a', 'b')]))",
-            {"torch", "transformers", "huggingface_hub"},
+            {"torch", "transformers", "huggingface_hub", "scipy", "requests"},
         ),
     ],
-    ids=["library", "command", "serving"],
+    ids=["library", "starting a server", "serving"],
 )
 def test_layers_import_only_what_they_may(statement, forbidden):
     script = f"{statement}\nimport sys\nprint(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert not forbidden & set(loaded)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        ("--help", 0),
+        ("train matcher --help", 0),
+        ("match only-one", 2),
+        ("match a b --device gpu", 2),
+        ("link a --kb b --device cpu --server localhost", 2),
+        ("train matcher a b -o c", 2),
+        ("train linker a --kb b -o c --set steps=many", 2),
+    ],
+)
+def test_help_and_usage_errors_import_no_model_or_numeric_library(arguments, status):
+    result = run(*arguments.split(), env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    assert result.returncode == status
+    assert "click" in imported
+    assert not imported & {"numpy", "scipy", "torch", "onnxruntime", "transformers", "tokenizers", "requests"}
+
+
+def test_a_device_that_is_not_there_is_named():
+    assert_one_line_error(run("match", SHOP, STORE, "--device", "cuda:99"), "cuda:99 is not available")

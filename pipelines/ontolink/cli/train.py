@@ -1,10 +1,10 @@
 """`ontolink train`."""
 
 import glob
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import reduce
 from operator import add
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import click
 
@@ -14,7 +14,6 @@ from ontolink.cli.evaluate import print_scores
 if TYPE_CHECKING:
     from ontolink.documents import Document
     from ontolink.settings import LinkerSettings
-    from ontolink.training.tasks import Training
 
 Settings = TypeVar("Settings")
 
@@ -154,11 +153,10 @@ def matcher(**settings: Any) -> None:
     Example:
       ontolink train matcher source.owl target.owl reference.rdf -o my-matcher
     """
-    import ontolink
     from ontolink.settings import MATCHER, MATCHER_TUNING
 
     settings |= _linker_settings(settings, MATCHER, MATCHER_TUNING)
-    _train_on_tasks(ontolink.train_matcher, **settings)
+    _train_on_tasks("train_matcher", **settings)
 
 
 @train.command()
@@ -174,11 +172,11 @@ def classifier(changes: tuple[str, ...], encoder: str | None, seed: int | None, 
     import ontolink
 
     settings["settings"] = _changed(ontolink.ClassifierSettings(), changes, encoder=encoder, seed=seed)
-    _train_on_tasks(ontolink.train_classifier, **settings)
+    _train_on_tasks("train_classifier", **settings)
 
 
 def _train_on_tasks(
-    trainer: Callable[..., "Training"],
+    trainer: Literal["train_matcher", "train_classifier"],
     files: tuple[str, ...],
     partial: bool,
     task_list: str | None,
@@ -202,7 +200,7 @@ def _train_on_tasks(
             tasks.append(ontolink.Task(row.source, row.target, row.reference, row.partial, row.name, row.track))
     if not tasks:
         raise click.ClickException(f"{task_list}: no task has that split and track")
-    reports = trainer(tasks, always_match=bool(alignment), **settings).reports
+    reports = getattr(ontolink, trainer)(tasks, always_match=bool(alignment), **settings).reports
     if alignment:
         ontolink.write_alignment(reports[0].alignment, alignment)
     rows = {}

@@ -18,7 +18,7 @@ _FIRM: dict[str, Literal[-2, 2]] = {
     "differences.qualifiers": -2,
     "references.direct": 2,
 }
-_EITHER_WAY = (IS_INSTANCE, PARTIALLY_LABELLED)
+_EITHER_WAY = (IS_INSTANCE, "meaning.present", PARTIALLY_LABELLED)
 
 
 def direction(feature: str) -> Literal[-2, -1, 0, 1, 2]:

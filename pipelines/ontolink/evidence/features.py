@@ -48,6 +48,7 @@ def pair_features(names: NamePairs, sources: Ints, targets: Ints, alignment: Ali
         **Anchored(source, target, anchors).evidence(sources, targets),
         **_task_features(source, sources, target, certain[0], (lead > 0) & (alike >= _STRONG_LIKENESS)),
         "meaning.cosine": np.where(np.isnan(meaning), np.float32(_NEUTRAL_COSINE), meaning),
+        "meaning.present": (~np.isnan(meaning)).astype(np.float32),
     }
     columns["overall.score"] = rough_scores(alike, columns["structure.support"])
     compared = {

@@ -125,6 +125,8 @@ def _with_variants(
 def _examples(task: SampledTask, server: Models, encoder: str, multilingual: bool) -> Examples | None:
     graphs = task.source, task.target
     listed = presets.candidate_stages("default", server, model=encoder, multilingual=multilingual, many=task.many)
+    if task.stands_for_large:
+        listed = [stage for stage in listed if not isinstance(stage, stages.MeaningMatcher)]
     candidates = stages.Pipeline(listed)(*graphs)
     relations = stages.NegativeSampler(task.sample, task.reference, task.is_fully_labelled)(
         *graphs, candidates

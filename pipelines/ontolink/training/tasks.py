@@ -47,6 +47,8 @@ class SampledTask:
     track: str
     many: bool = False
     """Whether the rivals of certain pairs stay candidates, as with `--cardinality many`."""
+    stands_for_large: bool = False
+    """Whether to treat it like a large task, whose labels are too many to encode before the first pass."""
 
     @property
     def is_fully_labelled(self) -> bool:

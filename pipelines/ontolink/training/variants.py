@@ -18,7 +18,7 @@ _WRONG_CITATIONS = 0.15
 _BRIDGED_SHARE = 0.25
 _OTHER_SCRIPT_SHARE = 0.4
 _TO_OTHER_SCRIPT = {ord("a") + place: ord("\N{CYRILLIC SMALL LETTER A}") + place for place in range(26)}
-_PARAPHRASES_PER_GRAPH = 16
+_PARAPHRASES_PER_GRAPH = 24
 _TRANSLATIONS_PER_GRAPH = 48
 _EXCERPT_ENTITIES = 260
 _MIN_EXCERPT_ENTITIES = 40
@@ -89,9 +89,9 @@ def paraphrases(graph: Graph, chance: random.Random) -> Iterator[SampledTask]:
         return Name(chance.choice(synonyms).text) if synonyms else _label_in("", "en")(entity)
 
     has_synonyms = sum(any(name.scope is Scope.EXACT for name in entity.names) for entity in graph) > len(graph) / 5
-    for _ in range(_PARAPHRASES_PER_GRAPH if has_synonyms else 0):
+    for number in range(_PARAPHRASES_PER_GRAPH if has_synonyms else 0):
         if task := _excerpts(graph, _label_in("", "en"), renamed, PARAPHRASES, chance):
-            yield task
+            yield replace(task, stands_for_large=number % 3 > 0)
 
 
 def _label_in(*languages: str) -> Callable[[Entity], Name | None]:

@@ -11,6 +11,12 @@ from ontolink_server.runtime.shortlist import ABSENT, EVIDENCE_WIDTH, SLOTS
 
 _RELATIONS = 3
 _HIDDEN_UNITS = 100
+_TEXT_INPUTS = 2 * len(TEXT_SCORES) + 1
+# Cosines differ by tenths, where the other inputs differ by whole units.
+_COSINE_SCALE = 4
+_USUAL_COSINE = 0.8
+# A handful of weights must move further than a network's do, at the same learning rate.
+_LINEAR_STEP_SCALE = 4
 
 
 def _two_layers(inputs: int) -> nn.Sequential:
@@ -21,13 +27,30 @@ def _two_layers(inputs: int) -> nn.Sequential:
     return nn.Sequential(nn.Linear(inputs, _HIDDEN_UNITS), nn.ReLU(), last)
 
 
+class _LinearFusion(nn.Module):
+    """A weighted sum of the text scores, for inputs laid out as for `_two_layers`. The evidence sets the weights."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.weigh = nn.Linear(EVIDENCE_WIDTH, _TEXT_INPUTS)
+        nn.init.zeros_(self.weigh.weight)
+        nn.init.zeros_(self.weigh.bias)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        scores, behind_best, is_encoded = inputs[..., :_TEXT_INPUTS].split([len(TEXT_SCORES), len(TEXT_SCORES), 1], -1)
+        centred = torch.cat([scores - _COSINE_SCALE * _USUAL_COSINE * is_encoded, behind_best, is_encoded], -1)
+        weights: Tensor = _LINEAR_STEP_SCALE * self.weigh(inputs[..., -EVIDENCE_WIDTH:])
+        return (weights * centred).sum(-1, keepdim=True)
+
+
 class Collective(nn.Module):
     """Scores each mention's slots against "none", whose score is 0."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, linear: bool) -> None:
+        """`linear` does without hidden layers, which learn the quirks of the few tasks that matching trains on."""
         super().__init__()
-        self.fusion = _two_layers(2 * len(TEXT_SCORES) + 2 + EVIDENCE_WIDTH)
-        self.final = _two_layers(4)
+        self.fusion = _LinearFusion() if linear else _two_layers(_TEXT_INPUTS + 1 + EVIDENCE_WIDTH)
+        self.final = None if linear else _two_layers(4)
         self.relation_diagonals = nn.Parameter(0.1 * torch.randn(_RELATIONS, width) + torch.eye(_RELATIONS, 1))  # R_k
         self.weight_diagonals = nn.Parameter(1 + 0.1 * torch.randn(_RELATIONS, width))  # D_k
         self.padding_mention = nn.Parameter(0.1 * torch.randn(width))
@@ -59,8 +82,8 @@ class Collective(nn.Module):
         is_encoded = (slot_pairs > 0).to(first_pass.dtype)[..., None]
         scores = pad(pair_scores, (0, 0, 1, 0))[slot_pairs]
         behind_best = (scores - (scores + ABSENT * (1 - is_encoded)).amax(1, keepdim=True)) * is_encoded
-        # Cosines differ by tenths, where the other inputs differ by whole units.
-        inputs = [4 * scores, 4 * behind_best, is_encoded, _squashed(first_pass)[..., None], evidence]
+        cosines = _COSINE_SCALE * torch.cat([scores, behind_best], -1)
+        inputs = [cosines, is_encoded, _squashed(first_pass)[..., None], evidence]
         local = first_pass + is_open[:, None] * self.fusion(torch.cat(inputs, -1))[..., 0]  # eq. 19
 
         entities = pad(pair_entities, (0, 0, 1, 0))[slot_pairs]
@@ -70,9 +93,10 @@ class Collective(nn.Module):
         pairwise = pairwise + edge_weights[:, None, None] * (weights[..., 0] + weights[..., 1] * hubness)
         beliefs = max_marginals(pad(local, (1, 0)), tails, heads, pad(pairwise, (1, 0, 1, 0)))
 
-        normalised, marginals = beliefs.softmax(-1)[:, 1:], beliefs[:, 1:]
-        inputs = [normalised, log_priors / 5, _squashed(marginals), _squashed(local)]
-        final = marginals + self.final(torch.stack(inputs, -1))[..., 0]  # eq. 23
+        final = marginals = beliefs[:, 1:]
+        if self.final:
+            inputs = [beliefs.softmax(-1)[:, 1:], log_priors / 5, _squashed(marginals), _squashed(local)]
+            final = marginals + self.final(torch.stack(inputs, -1))[..., 0]  # eq. 23
         return torch.where(is_present, final, first_pass), local, marginals
 
     def _latent_relations(self, entities: Tensor, mentions: Tensor, tails: Tensor, heads: Tensor) -> Tensor:

@@ -28,7 +28,7 @@ class LinkerNetwork(nn.Module):
             else FreeEvidence(len(config.features))
         )
         self.interaction = Interaction(self.encoder.width, settings.width, settings.cross_attention)
-        self.collective = Collective(settings.width)
+        self.collective = Collective(settings.width, linear=bool(config.directions))
 
     @classmethod
     def load(cls, folder: Path) -> "LinkerNetwork":
