@@ -88,6 +88,13 @@ def test_a_background_bridges_unlike_names(server):
     assert ("qorv", "zibble") in labelled(ontolink.match(*pair, background=[bridge], server=server))
 
 
+def test_only_a_large_task_loses_its_hopeless_candidates(shop, store):
+    found = stages.Pipeline([stages.RecallMatcher(), stages.NeighbourMatcher()])(shop, store)
+    assert stages.ContenderFilter()(shop, store, found).pairs() == found.pairs()
+    kept = stages.ContenderFilter(affordable=10)(shop, store, found).pairs()
+    assert found.pairs() & ontolink.read_alignment(REFERENCE).pairs() <= kept < found.pairs()
+
+
 def test_a_huge_task_is_scored_in_parts(server, shop, store, monkeypatch):
     whole = ontolink.match(shop, store, server=server)
     monkeypatch.setattr("ontolink.evidence.problem._PAIRS_PER_PART", 5)

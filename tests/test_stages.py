@@ -119,7 +119,7 @@ def every_stage(server):
         stages.ContentMatcher(),
         stages.MeaningMatcher(server),
         stages.NeighbourMatcher(),
-        stages.ContenderFilter(),
+        stages.ContenderFilter(affordable=0),
         stages.GivenCandidates(reference),
         stages.KnownPairs(reference),
         stages.ConflictFilter(),

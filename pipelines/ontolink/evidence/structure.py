@@ -46,7 +46,7 @@ class Anchored:
         return nearest_both_ways(self._neighbourhoods[0], sources, self._neighbourhoods[1], targets, k)
 
     def evidence(self, sources: Ints, targets: Ints) -> dict[str, Floats]:
-        """For each sort of edge, return the agreement of the anchored entities that it leads to, and their clash."""
+        """For each sort of edge, return the agreement of the anchored entities that it leads to."""
         columns = {"structure.support": self.support(sources, targets)}
         edges = [_edges_by_name(graph) for graph in self._graphs]
         for name in edges[0]:
@@ -54,42 +54,20 @@ class Anchored:
             shared = row_dots(left, sources, right, targets)
             left_counts, right_counts = row_sums(left)[sources], row_sums(right)[targets]
             columns[name] = shared / np.sqrt((left_counts + 0.5) * (right_counts + 0.5))
-            columns[f"{name}_clash"] = np.log1p(np.minimum(np.minimum(left_counts, right_counts) - shared, 10))
-            if name == "structure.relations":
-                columns["structure.shared_relations"] = np.log1p(shared)
-        # What is above one entity lies below the other.
-        inverted = (
-            row_dots(left, sources, right, targets)
-            for left, right in (
-                self._view(edges[0]["structure.ancestors"], edges[1]["structure.children"]),
-                self._view(edges[0]["structure.children"], edges[1]["structure.ancestors"]),
-            )
-        )
-        sizes = [np.log1p(_descendants_nearby(graph)) for graph in self._graphs]
-        return columns | {
-            "structure.order_clash": np.minimum(sum(inverted), 1),
-            "structure.size_clash": np.abs(sizes[0][sources] - sizes[1][targets]),
-        }
-
-
-def _descendants_nearby(graph: Graph) -> Floats:
-    """Count children and grandchildren."""
-    children = graph.hierarchy.T
-    return np.asarray(children @ (1 + children @ np.ones(len(graph), np.float32)))
+            # Two ontologies often place one thing differently, so for hierarchies and relations only agreement counts.
+            if not name.startswith("structure."):
+                columns[f"{name}_clash"] = np.log1p(np.minimum(np.minimum(left_counts, right_counts) - shared, 10))
+        return columns
 
 
 def _edges_by_name(graph: Graph) -> dict[str, Matrix]:
-    parents, children = graph.hierarchy, graph.hierarchy.T.tocsr()
-
     def with_parents(edges: Matrix) -> Matrix:
-        return binary((edges + edges @ first_cells(parents, _MAX_PARENTS_FOLLOWED)).tocsr())
+        return binary((edges + edges @ first_cells(graph.hierarchy, _MAX_PARENTS_FOLLOWED)).tocsr())
 
     return {
-        "structure.parents": parents,
-        "structure.ancestors": with_parents(with_parents(parents)),
-        "structure.children": children,
+        "structure.ancestors": with_parents(with_parents(graph.hierarchy)),
+        "structure.children": graph.hierarchy.T.tocsr(),
         "structure.relations": binary((graph.relations + graph.relations.T).tocsr()),
-        "structure.properties": binary((graph.domains + graph.ranges).T.tocsr()),
         "ends.domains": with_parents(graph.domains),
         "ends.ranges": with_parents(graph.ranges),
         "types.types": with_parents(graph.typing),

@@ -12,13 +12,17 @@ from ontolink.stages.base import Stage
 class ContenderFilter(Stage):
     """Keeps the pairs that are among the `top_k` of one of their entities, and not far behind its best.
 
-    It goes by the rough scores of `NeighbourMatcher`, and keeps any pair that has none.
+    It goes by the rough scores of `NeighbourMatcher`, and keeps any pair that has none. Up to `affordable` pairs
+    are all kept: dropping some would save little time, and cost a little accuracy.
     """
 
-    def __init__(self, top_k: int = 3) -> None:
+    def __init__(self, top_k: int = 3, affordable: int = 20_000) -> None:
         self.top_k = top_k
+        self.affordable = affordable
 
     def __call__(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
+        if len(alignment) <= self.affordable:
+            return alignment
         rough = evidence_column(alignment, ROUGH_SCORE)
         sides, scores = (source.rows(alignment.sources), target.rows(alignment.targets)), np.nan_to_num(rough)
         contends = [(ranks_within(rows, scores) < self.top_k) & (margins(rows, scores) > -MAX_LEAD) for rows in sides]
