@@ -94,6 +94,6 @@ def connect(server: str | Models | None, preload: Iterable[str] = ()) -> Abstrac
     if server is None:
         return PrivateServer(preload)
     if isinstance(server, str):
-        server = Client(server)
-        server.health()
+        (client := Client(server)).health()
+        return client
     return nullcontext(server)

@@ -86,7 +86,6 @@ class ModelService:
 
     def _linker(self, job: Job, name: str | None, multilingual: bool = False) -> Linker:
         folder = Path(name) if name else SHIPPED / shipped_checkpoint(job, multilingual)
-
         linker = self._once("linker", str(folder), lambda: self._loader.linker(folder, self.encoder))
         if linker.config.job != job:
             raise ModelError(f"{folder}: this model was trained for {linker.config.job}, not for {job}")
@@ -94,7 +93,6 @@ class ModelService:
 
     def _classifier(self, name: str | None) -> Classifier:
         model = name or str(SHIPPED / "classifier")
-
         return self._once("classifier", model, lambda: self._loader.classifier(model))
 
     def health(self) -> Health:
