@@ -10,6 +10,7 @@ from ontolink import Client
 from ontolink.errors import ServerError
 from ontolink.protocol import PairsRequest
 from ontolink_server.app import create_app
+from ontolink_server.service import ModelService
 from support import COMMAND, SHOP, STORE, assert_one_line_error, run
 
 
@@ -27,6 +28,14 @@ def test_similarity_reflects_meaning_whatever_the_batch(server):
     assert server.similarity(PairsRequest(pairs[:1])).scores == scores[:1]
     assert server.similarity(PairsRequest([])).scores == []
     assert any("MiniLM" in model for model in server.health().models)
+
+
+def test_an_embedding_has_the_same_bits_in_any_batch():
+    texts = [
+        " ".join([["a", "long", "and", "winding", "road", "to", "the", "coast"][n % 8] for n in range(size)]) for size in range(40)
+    ]
+    together, encoder = ModelService().encoder(None).embed(texts), ModelService().encoder(None)
+    assert [encoder.embed([text]).tobytes() for text in texts] == [vector.tobytes() for vector in together]
 
 
 @pytest.mark.parametrize(

@@ -32,9 +32,10 @@ class Encoder(nn.Module):
         with half_precision(ids):
             layers = self.transformer(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states
         last = layers[-1].float()
-        vector = last[:, 0] if self._pools_first_token else masked_mean(last, mask.to(last.dtype))
+        # The order of a sum depends on the batch's shape. In double precision, that does not reach the result.
+        vector = last[:, 0].double() if self._pools_first_token else masked_mean(last.double(), mask.double())
         # layers[0] holds the embeddings, before any layer.
-        return layers[1] + last if self.first_layer else last, nn.functional.normalize(vector, dim=-1)
+        return layers[1] + last if self.first_layer else last, nn.functional.normalize(vector, dim=-1).float()
 
     def read(self, texts: Sequence[str]) -> tuple[Tensor, Tensor, Tensor]:
         """Return the token states, mask and embeddings of one batch, with gradients."""
