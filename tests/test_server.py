@@ -11,7 +11,7 @@ from ontolink.errors import ServerError
 from ontolink.protocol import PairsRequest
 from ontolink_server.app import create_app
 from ontolink_server.service import ModelService
-from support import COMMAND, SHOP, STORE, assert_one_line_error, run
+from support import COMMAND, ROOT, SHOP, STORE, assert_one_line_error, run
 
 
 def test_the_openapi_document_is_valid_and_complete(server):
@@ -31,9 +31,7 @@ def test_similarity_reflects_meaning_whatever_the_batch(server):
 
 
 def test_an_embedding_has_the_same_bits_in_any_batch():
-    texts = [
-        " ".join([["a", "long", "and", "winding", "road", "to", "the", "coast"][n % 8] for n in range(size)]) for size in range(40)
-    ]
+    texts = [("a long and winding road to the coast " * 5)[:size] for size in range(0, 180, 5)]
     together, encoder = ModelService().encoder(None).embed(texts), ModelService().encoder(None)
     assert [encoder.embed([text]).tobytes() for text in texts] == [vector.tobytes() for vector in together]
 
@@ -107,13 +105,17 @@ def test_layers_import_only_what_they_may(statement, forbidden):
         ("train matcher --help", 0),
         ("match only-one", 2),
         ("match a b --device gpu", 2),
-        ("link a --kb b --device cpu --server localhost", 2),
+        ("link examples/notes.txt --kb examples/places.jsonl --device cpu --server localhost", 2),
+        ("match missing.ttl examples/store.rdf", 1),
+        ("match examples/shop.ttl examples/store.rdf -o out.docx", 1),
+        ("link missing.txt --kb examples/places.jsonl", 1),
+        ("evaluate missing.rdf examples/reference.rdf", 1),
         ("train matcher a b -o c", 2),
         ("train linker a --kb b -o c --set steps=many", 2),
     ],
 )
-def test_help_and_usage_errors_import_no_model_or_numeric_library(arguments, status):
-    result = run(*arguments.split(), env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+def test_help_and_mistaken_arguments_import_no_model_or_numeric_library(arguments, status):
+    result = run(*arguments.split(), cwd=ROOT, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert result.returncode == status
     assert "click" in imported

@@ -104,6 +104,15 @@ def choose_by_suffix(path: Path | None, writers: Mapping[str, Writer]) -> Writer
     return writers[suffix]
 
 
+def check_inputs(*inputs: Location | None) -> None:
+    """Fail now if one of the inputs is not there."""
+    for path in map(local_path, filter(None, inputs)):
+        try:
+            path.stat()
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}") from error
+
+
 def check_output(path: Path, *inputs: Location | None) -> None:
     """Fail now if `path` could not be written later, or would replace one of the inputs."""
     if path.is_dir():

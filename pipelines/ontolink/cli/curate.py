@@ -5,7 +5,10 @@ from typing import Any
 
 import click
 
+import ontolink
 from ontolink.cli import options
+from ontolink.files import check_inputs, check_output, local_path
+from ontolink.formats.alignment_outputs import check_alignment_output
 from ontolink.settings import MODEL_ROLES
 
 logger = logging.getLogger(__name__)
@@ -15,8 +18,7 @@ logger = logging.getLogger(__name__)
 @click.argument("file")
 def inspect(file: str) -> None:
     """Show what ontolink finds in FILE: entities, names, languages, and what it skips."""
-    import ontolink
-
+    check_inputs(file)
     click.echo(ontolink.inspect(file))
 
 
@@ -35,10 +37,9 @@ def review(alignment: str, source: str, target: str, output: str, **settings: An
     The pairs are rescored, with the matching options given here. The page exports decisions as SSSOM, which
     `match --known` and `train` take.
     """
-    import ontolink
-    from ontolink.files import check_output, local_path
-
-    check_output(local_path(output), alignment, source, target, settings["known"], *settings["background"])
+    inputs = alignment, source, target, settings["known"], *settings["background"]
+    check_output(local_path(output), *inputs)
+    check_inputs(*inputs)
     options.start_server(settings, MODEL_ROLES[settings["preset"]])
     count = ontolink.write_review(alignment, source, target, output, **settings)
     logger.info("Wrote %s pairs to %s; open it in a browser", f"{count:,}", output)
@@ -51,11 +52,9 @@ def review(alignment: str, source: str, target: str, output: str, **settings: An
 @click.option("--target", metavar="FILE", help="The target graph, for labels and kinds.")
 def convert(alignment: str, output: str | None, source: str | None, target: str | None) -> None:
     """Write ALIGNMENT (Alignment XML, SSSOM, CSV or JSON) in another format."""
-    import ontolink
-    from ontolink.formats.alignments import check_alignment_output
-
     if output:
         check_alignment_output(output, alignment, source, target)
+    check_inputs(alignment, source, target)
     read = ontolink.read_alignment(alignment)
     left, right = (
         {entity.iri: entity for entity in ontolink.read_graph(graph)} if graph else known

@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+import ontolink
+from ontolink.files import check_inputs
+
 if TYPE_CHECKING:
     from ontolink.evaluation import Counts
 
@@ -21,7 +24,7 @@ def evaluate(result: str, reference: str, partial: bool, source: str | None, tar
     For alignments only equivalences count, and a pair that the reference marks ? counts neither way. For linked
     documents, the accuracy on the reference's mentions is given too.
     """
-    import ontolink
+    check_inputs(result, reference, source, target)
     from ontolink.formats.documents import holds_documents
 
     if holds_documents(reference):

@@ -7,7 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import ontolink
 from ontolink.cli import options
+from ontolink.files import check_inputs, check_output, local_path
+from ontolink.progress import progress_bar
 
 if TYPE_CHECKING:
     from ontolink.documents import Document
@@ -44,11 +47,9 @@ def link(documents: str, kb: str, output: str | None, **settings: Any) -> None:
     Example:
       ontolink link examples/notes.txt --kb examples/places.jsonl -o links.tsv
     """
-    import ontolink
-    from ontolink.files import check_output, local_path
-
     if output:
         check_output(local_path(output), documents, kb, settings["known"])
+    check_inputs(documents, kb, settings["known"])
     options.start_server(settings, "linking")
     counts: Counter[str] = Counter()
     only = options.take_selection(settings)
@@ -59,8 +60,6 @@ def link(documents: str, kb: str, output: str | None, **settings: Any) -> None:
 
 
 def _counted(documents: Iterable["Document"], counts: Counter[str]) -> Iterator["Document"]:
-    from ontolink.progress import progress_bar
-
     with progress_bar("Linking", None, " mentions") as bar:
         for document in documents:
             mentions = document.mentions or []

@@ -5,7 +5,10 @@ from typing import Any
 
 import click
 
+import ontolink
 from ontolink.cli import options
+from ontolink.files import check_inputs
+from ontolink.formats.alignment_outputs import check_alignment_output
 from ontolink.settings import MODEL_ROLES
 
 logger = logging.getLogger(__name__)
@@ -29,12 +32,11 @@ def match(source: str, target: str, output: str | None, **settings: Any) -> None
     Example:
       ontolink match examples/shop.ttl examples/store.rdf -o alignment.rdf
     """
-    options.start_server(settings, MODEL_ROLES[settings["preset"]])
-    import ontolink
-    from ontolink.formats.alignments import check_alignment_output
-
+    inputs = source, target, settings["known"], *settings["background"]
     if output:
-        check_alignment_output(output, source, target, settings["known"], *settings["background"])
+        check_alignment_output(output, *inputs)
+    check_inputs(*inputs)
+    options.start_server(settings, MODEL_ROLES[settings["preset"]])
     only = options.take_selection(settings)
     alignment = ontolink.match(source, target, only=only, **settings)
     ontolink.write_alignment(alignment, output)

@@ -7,13 +7,17 @@ from operator import add
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import click
+import msgspec
 
+import ontolink
 from ontolink.cli import options
 from ontolink.cli.evaluate import print_scores
+from ontolink.files import check_inputs
+from ontolink.formats.alignment_outputs import check_alignment_output
+from ontolink.settings import LINKER_TUNING, MATCHER, MATCHER_TUNING, PAPER_LINKER, SCHEDULE, LinkerSettings
 
 if TYPE_CHECKING:
     from ontolink.documents import Document
-    from ontolink.settings import LinkerSettings
 
 Settings = TypeVar("Settings")
 
@@ -55,8 +59,6 @@ def train() -> None:
 
 
 def _changed(defaults: Settings, changes: tuple[str, ...], **given: object) -> Settings:
-    import msgspec
-
     fields = msgspec.to_builtins(defaults) | {name: value for name, value in given.items() if value is not None}
     for name, _, value in (change.partition("=") for change in changes):
         if name not in fields:
@@ -70,10 +72,8 @@ def _changed(defaults: Settings, changes: tuple[str, ...], **given: object) -> S
         raise click.BadParameter(str(error), param_hint="--set") from error
 
 
-def _linker_settings(given: dict[str, Any], from_scratch: "LinkerSettings", tuning: "LinkerSettings") -> dict[str, Any]:
+def _linker_settings(given: dict[str, Any], from_scratch: LinkerSettings, tuning: LinkerSettings) -> dict[str, Any]:
     """Take the options about the model out of `given`, and return the API's `settings` and `start`."""
-    from ontolink.settings import SCHEDULE
-
     changes, encoder, seed, model = (given.pop(name) for name in ("changes", "encoder", "seed", "model"))
     reshaped = any(change.partition("=")[0] not in SCHEDULE for change in changes)
     is_new = given.pop("from_scratch") or encoder or reshaped
@@ -85,10 +85,8 @@ def _linker_settings(given: dict[str, Any], from_scratch: "LinkerSettings", tuni
 
 def _documents(pattern: str) -> Iterator["Document"]:
     """Read every file that a pattern names; Windows shells expand none."""
-    from ontolink import read_documents
-
     for path in sorted(glob.glob(pattern)) or [pattern]:  # noqa: PTH207 (Path.glob takes no absolute pattern)
-        yield from read_documents(path)
+        yield from ontolink.read_documents(path)
 
 
 @train.command()
@@ -124,11 +122,9 @@ def linker(
     """
     if bool(documents) != bool(kb) or not (documents or corpora):
         raise click.UsageError("give DOCUMENTS with --kb, or --corpus")
-    import ontolink
-    from ontolink.settings import LINKER_TUNING, PAPER_LINKER, LinkerSettings
-
     settings["from_scratch"] |= bool(preset)
     settings |= _linker_settings(settings, PAPER_LINKER if preset else LinkerSettings(), LINKER_TUNING)
+    check_inputs(kb, *(corpus[0] for corpus in corpora))
     options.start_server(settings)
     listed = [*([(kb, documents, dev or "-")] if kb and documents else []), *corpora]
     ontolink.train_linker(
@@ -153,8 +149,6 @@ def matcher(**settings: Any) -> None:
     Example:
       ontolink train matcher source.owl target.owl reference.rdf -o my-matcher
     """
-    from ontolink.settings import MATCHER, MATCHER_TUNING
-
     settings |= _linker_settings(settings, MATCHER, MATCHER_TUNING)
     _train_on_tasks("train_matcher", **settings)
 
@@ -169,8 +163,6 @@ def classifier(changes: tuple[str, ...], encoder: str | None, seed: int | None, 
     Example:
       ontolink train classifier source.owl target.owl reference.rdf -o my-classifier
     """
-    import ontolink
-
     settings["settings"] = _changed(ontolink.ClassifierSettings(), changes, encoder=encoder, seed=seed)
     _train_on_tasks("train_classifier", **settings)
 
@@ -187,13 +179,12 @@ def _train_on_tasks(
 ) -> None:
     if len(files) != (0 if task_list else 3) or (task_list and alignment):
         raise click.UsageError("give SOURCE TARGET REFERENCE, or else --tasks without --alignment")
-    options.start_server(settings)
-    import ontolink
-    from ontolink.formats.alignments import check_alignment_output
-    from ontolink.tasks import read_tasks
-
     if alignment:
         check_alignment_output(alignment, *files)
+    check_inputs(*files, task_list)
+    options.start_server(settings)
+    from ontolink.tasks import read_tasks
+
     tasks = [ontolink.Task(files[0], files[1], files[2], partial)] if files else []
     for row in read_tasks(task_list) if task_list else ():
         if split in (None, row.split) and (not tracks or row.track in tracks):

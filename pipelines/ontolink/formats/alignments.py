@@ -5,8 +5,9 @@ from typing import IO, TypeAlias
 
 from ontolink.alignment import Alignment
 from ontolink.errors import InputError
-from ontolink.files import Location, check_output, choose_by_suffix, local_path, open_input, open_output, peek_start
+from ontolink.files import Location, local_path, open_input, open_output, peek_start
 from ontolink.formats.alignment_json import read_json, write_json
+from ontolink.formats.alignment_outputs import alignment_format
 from ontolink.formats.alignment_tables import read_alignment_table, write_csv, write_sssom
 from ontolink.formats.alignment_turtle import write_turtle
 from ontolink.formats.alignment_xml import read_alignment_xml, write_alignment_xml
@@ -16,11 +17,11 @@ AlignmentSource: TypeAlias = Location | Alignment
 AlignmentWriter: TypeAlias = Callable[[Alignment, IO[bytes]], None]
 
 _WRITERS: dict[str, AlignmentWriter] = {
-    **dict.fromkeys((".rdf", ".xml", ""), write_alignment_xml),
-    ".tsv": write_sssom,
-    ".ttl": write_turtle,
-    ".csv": write_csv,
-    ".json": write_json,
+    "xml": write_alignment_xml,
+    "sssom": write_sssom,
+    "turtle": write_turtle,
+    "csv": write_csv,
+    "json": write_json,
 }
 
 
@@ -37,15 +38,9 @@ def read_alignment(source: AlignmentSource) -> Alignment:
         return (read_json if head.startswith(b"{") else read_alignment_table)(stream, str(path))
 
 
-def check_alignment_output(location: Location, *inputs: Location | None) -> None:
-    """Fail now if an alignment could not be written there later."""
-    check_output(local_path(location), *inputs)
-    choose_by_suffix(local_path(location), _WRITERS)
-
-
 def write_alignment(alignment: Alignment, location: Location | None = None) -> None:
     """Write an alignment to a file, or to stdout. The file appears only once it is complete."""
     path = None if location is None else local_path(location)
-    writer = choose_by_suffix(path, _WRITERS)
+    writer = _WRITERS[alignment_format(path)]
     with open_output(path) as stream:
         writer(alignment, stream)
