@@ -1,6 +1,7 @@
 """The default pipeline's behaviour, with the shipped weights."""
 
 import itertools
+import weakref
 
 import pytest
 from hypothesis import given
@@ -11,6 +12,7 @@ from ontolink import Alignment, Correspondence, Graph, Selection, stages
 from ontolink.errors import InputError
 from ontolink.graph import Entity, Kind, Name
 from ontolink.languages import needs_multilingual
+from ontolink.machine import without_cycle_collection
 from support import REFERENCE, graph_from, graphs, local_pairs, turtle
 
 SHOP, STORE = "http://example.org/shop#", "http://example.org/store#"
@@ -93,6 +95,15 @@ def test_only_a_large_task_loses_its_hopeless_candidates(shop, store):
     assert stages.ContenderFilter()(shop, store, found).pairs() == found.pairs()
     kept = stages.ContenderFilter(affordable=10)(shop, store, found).pairs()
     assert found.pairs() & ontolink.read_alignment(REFERENCE).pairs() <= kept < found.pairs()
+
+
+def test_a_match_keeps_no_graph_alive(server):
+    pair = graphs(classes("gout", "asthma"), classes("gout", "asthmas"))
+    held = [weakref.ref(graph) for graph in pair]
+    with without_cycle_collection():
+        ontolink.match(*pair, server=server)
+        del pair
+        assert [reference() for reference in held] == [None, None]
 
 
 def test_a_huge_task_is_scored_in_parts(server, shop, store, monkeypatch):

@@ -47,6 +47,6 @@ def tune_own_process() -> None:
     """Set up a process that runs nothing but ontolink. Call it before NumPy is imported."""
     # OpenBLAS's idle threads spin, and take a core from the other process. Little work here is dense algebra.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(50_000, 20, 20)
+    gc.set_threshold(20_000, 3, 3)
     # The last collection would only free what the system is about to.
     atexit.register(gc.freeze)

@@ -44,3 +44,5 @@ def parse_in_parts(stream: IO[bytes], name: str, container: str) -> Iterator[etr
     except etree.XMLSyntaxError as error:
         raise InputError(f"{name}: the XML is truncated or malformed: {one_line(error.msg)}") from error
     yield root if parent is None else parent
+    # The parser is part of a cycle, and would hold on to its tree until the next collection.
+    root.clear()

@@ -1,8 +1,8 @@
 """Two hierarchies that are joined pair by pair, for finding conflicts without a reasoner."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache, partial
 
 from ontolink.graph import Family, Graph
 from ontolink.shared_terms import shared_iris
@@ -26,7 +26,8 @@ class MergedHierarchy:
         self._bits: dict[Node, tuple[int, int]] = {}
         self._graphs = source, target
         self._equals: defaultdict[Node, list[Node]] = defaultdict(list)
-        self._ancestors = lru_cache(maxsize=1024)(self._find_ancestors)
+        # A cached method would make a cycle, which would keep both graphs until the next full collection.
+        self._ancestors = lru_cache(maxsize=1024)(partial(_find_ancestors, self._graphs, self._equals))
         for side, graph in enumerate((source, target) if source.disjoint_groups or target.disjoint_groups else ()):
             for entity in graph:
                 for above in (*entity.parents, *(entity.types if entity.kind.family is Family.INSTANCE else ())):
@@ -60,17 +61,6 @@ class MergedHierarchy:
         left, right = ({(side, iri) for iri in iris if iri in self._graphs[side]} for side, iris in enumerate(unions))
         return all(self._ancestors(node) & others for nodes, others in ((left, right), (right, left)) for node in nodes)
 
-    def _find_ancestors(self, node: Node) -> set[Node]:
-        found: set[Node] = set()
-        level = {node}
-        for _ in range(MAX_STEPS):
-            if not (level := {(side, iri) for side, iri in level - found if iri in self._graphs[side]}):
-                break
-            found |= level
-            parents = {(side, parent) for side, iri in level for parent in self._graphs[side][iri].parents}
-            level = parents.union(*(self._equals.get(member, ()) for member in level))
-        return found
-
     def equate(self, one: Node, other: Node, force: bool) -> bool:
         """Join two nodes, unless that makes a node unsatisfiable that was not."""
         self._below[one].append(other)
@@ -99,3 +89,15 @@ class MergedHierarchy:
                 break
         self._bits.update(changed)
         return True
+
+
+def _find_ancestors(graphs: tuple[Graph, Graph], equals: Mapping[Node, list[Node]], node: Node) -> set[Node]:
+    found: set[Node] = set()
+    level = {node}
+    for _ in range(MAX_STEPS):
+        if not (level := {(side, iri) for side, iri in level - found if iri in graphs[side]}):
+            break
+        found |= level
+        parents = {(side, parent) for side, iri in level for parent in graphs[side][iri].parents}
+        level = parents.union(*(equals.get(member, ()) for member in level))
+    return found
