@@ -19,7 +19,7 @@ def thread_limit() -> int | None:
 
 
 def thread_count() -> int:
-    """Return how many threads one piece of work may use. Beyond eight, sparse products wait for memory."""
+    """Return how many threads one piece of work may use."""
     return thread_limit() or min(os.cpu_count() or 1, 8)
 
 

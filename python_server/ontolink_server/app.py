@@ -26,7 +26,7 @@ def create_app(
     """Build the application.
 
     Only a `loopback` one trains, loads models that callers name, or opens their paths, and it answers no other host.
-    With `models_only` it has no route that takes graphs, and starts in half the time.
+    With `models_only` it has no route that takes graphs, and is spared importing the pipelines.
     """
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ontolink.cli import options
-from ontolink.files import check_inputs
+from ontolink.files import check_inputs, local_path, open_input
 from ontolink.private_server import model_location
 from ontolink.processes import start_server
 from ontolink.settings import DEFAULT_QUEUE, MODEL_ROLES, MatchDefaults, ServerSettings
@@ -38,7 +38,11 @@ def serve(until_stdin_closes: bool, **given: Any) -> None:
     It offers MELT's POST /match, whose defaults are the matching options here, a page for it at /, and the JSON
     API that /v1/openapi.json describes.
     """
-    check_inputs(*given["background"], given["kb"], given["known"])
+    check_inputs(given["kb"], given["known"])
+    # The server reads these at its first match, which is too late to learn that one cannot be opened.
+    for location in given["background"]:
+        with open_input(local_path(location)):
+            pass
     given["model"] = model_location(given["model"])
     defaults = MatchDefaults(**{name: given.pop(name) for name in MatchDefaults.__struct_fields__})
     preload = (
