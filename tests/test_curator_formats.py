@@ -126,6 +126,12 @@ def test_tables_round_trip(cells, label, write):
     assert all(again.labels(cell)[0] == label for cell in again)
 
 
+def test_a_local_name_that_begins_with_two_slashes_survives_sssom():
+    alignment = Alignment([Correspondence("http://a.example/x#//one", "http://b.example/x#///two")])
+    write_sssom(alignment, stream := io.BytesIO())
+    assert read_alignment_table(io.BytesIO(stream.getvalue()), "file").pairs() == alignment.pairs()
+
+
 def test_labels_stay_text_in_every_format(server, tmp_path):
     body = " ".join(f":n{n} rdfs:label {json.dumps(label)} ." for n, label in enumerate(NASTY_LABELS))
     result = ontolink.match(*graphs(body, body), server=server)

@@ -44,6 +44,9 @@ class Prefixes:
         """Shorten an IRI. Joining the prefix's namespace and the rest gives it back exactly."""
         obo = _OBO_TERM.fullmatch(iri)
         namespace = obo[1] if obo else split_iri(iri)[0]
+        # A CURIE such as x://rest would be read as an IRI.
+        while iri.startswith("//", len(namespace)):
+            namespace += "/"
         if namespace not in self._prefixes:
             words = re.findall(r"[A-Za-z][A-Za-z0-9]*", re.sub(r"\.(owl|rdf|ttl)\b", "", namespace))
             prefix = stem = obo[2] if obo else (words or ["ns"])[-1]
