@@ -16,12 +16,12 @@ from typing import NamedTuple
 import ontolink
 from measure import ONTOLINK, measure, python, serving, upload
 from ontolink import Client
-from ontolink.protocol import LinkRequest, PairsRequest
-from ontolink.tasks import TaskFiles, read_tasks
+from ontolink.formats.task_lists import TaskFiles, read_tasks
+from ontolink.service.protocol import LinkRequest, PairsRequest
 
 _CLIENT = Path(__file__).parent.parent / "java_client" / "client" / "target"
 _CLASSIFY = """
-from ontolink.protocol import PairsRequest
+from ontolink.service.protocol import PairsRequest
 with ontolink.PrivateServer() as server:
     server.classify(PairsRequest([line.split("\\t") for line in open(argv[0])]))
 """

@@ -8,12 +8,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 import ontolink
-from ontolink.documents import Document
+from ontolink.data.documents import Document
+from ontolink.linking.linker_training import corpus_examples
 from ontolink.linking.text_linker import TextLinker
-from ontolink.protocol import TrainLinkerRequest
-from ontolink.training.following import follow
-from ontolink.training.linker import corpus_examples
-from ontolink_server.service import ModelService
+from ontolink.service.protocol import TrainLinkerRequest
+from ontolink.service.training_progress import follow
+from ontolink_server.models.service import ModelService
 
 TRAINING_MENTIONS = 2000
 TEST_MENTIONS = 1000

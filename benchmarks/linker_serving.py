@@ -15,9 +15,9 @@ from msgspec.structs import replace
 import ontolink
 from measure import ONTOLINK, measure, serving
 from ontolink import Document
-from ontolink.protocol import LinkRequest
-from ontolink_server.runtime.encoder import TextEncoder
-from ontolink_server.service import ModelService
+from ontolink.service.protocol import LinkRequest
+from ontolink_server.models.service import ModelService
+from ontolink_server.runtime.text_encoder import TextEncoder
 
 _WARM_UP = 20
 _SENTENCES = 300

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import ontolink
 from linker_ablation import first_mentions
-from ontolink.documents import Document, joined
-from ontolink_server.service import ModelService
+from ontolink.data.documents import Document, joined
+from ontolink_server.models.service import ModelService
 
 _SAMPLE_MENTIONS = 150
 

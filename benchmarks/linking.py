@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 import ontolink
 from measure import ONTOLINK, Cost, measure
-from ontolink.graph import Graph
+from ontolink.data.graph import Graph
 
 _REMOVED_SHARE = 0.1
 

@@ -11,19 +11,20 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from ontolink import Alignment, Task, evaluate, presets, stages
-from ontolink.alignment import EQUIVALENT, UNKNOWN
-from ontolink.evidence.problem import MatchingProblems
-from ontolink.languages import needs_multilingual
-from ontolink.problem import Edges
-from ontolink.settings import DEFAULT_ENCODER, MATCHER, THRESHOLDS, LinkerSettings
-from ontolink.tasks import read_tasks
-from ontolink.training.matcher import matcher_request, training_examples
-from ontolink.training.tasks import SampledTask, sample_tasks
-from ontolink.training.variants import PARAPHRASES
-from ontolink_server.runtime.linker import Linker
-from ontolink_server.service import ModelService
-from ontolink_server.training.linker import LinkerTrainer
+from ontolink import Alignment, Task, evaluate, stages
+from ontolink.data.alignment import EQUIVALENT, UNKNOWN
+from ontolink.data.languages import needs_multilingual
+from ontolink.formats.task_lists import read_tasks
+from ontolink.matching import presets
+from ontolink.matching.features.pairs_to_problem import MatchingProblems
+from ontolink.matching.training.matcher_training import matcher_request, training_examples
+from ontolink.matching.training.sampled_tasks import SampledTask, sample_tasks
+from ontolink.matching.training.variants import PARAPHRASES
+from ontolink.service.problem import Edges
+from ontolink.service.settings import DEFAULT_ENCODER, MATCHER, THRESHOLDS, LinkerSettings
+from ontolink_server.models.service import ModelService
+from ontolink_server.runtime.linker_inference import Linker
+from ontolink_server.training.linker_trainer import LinkerTrainer
 
 FOLDS = 3
 FIRST_PASS_ONLY = replace(MATCHER, min_doubt=1.0)

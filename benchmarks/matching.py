@@ -9,8 +9,8 @@ from pathlib import Path
 from statistics import mean
 
 from measure import ONTOLINK, CommandError, measure
-from ontolink.evaluation import Counts, evaluate
-from ontolink.tasks import TaskFiles, read_tasks
+from ontolink.evaluation.alignment_scores import Counts, evaluate
+from ontolink.formats.task_lists import TaskFiles, read_tasks
 
 
 def run_track(system: str, template: Sequence[str], tasks: list[TaskFiles], each: bool) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 
 from measure import ONTOLINK, Cost, measure, python
-from ontolink.tasks import TaskFiles, read_tasks
+from ontolink.formats.task_lists import TaskFiles, read_tasks
 
 _REPEATS = 3
 _ALL_IN_ONE_PROCESS = """

@@ -13,11 +13,11 @@ from playwright.sync_api import sync_playwright
 
 import ontolink
 from ontolink import Alignment, Correspondence, Graph
-from ontolink.graph import Entity, Name
-from ontolink.matching import match_run
+from ontolink.data.graph import Entity, Name
+from ontolink.matching.api import match_run
 from ontolink.review.items import ReviewItem, review_items
 from ontolink.review.page import write_page
-from ontolink.settings import THRESHOLDS
+from ontolink.service.settings import THRESHOLDS
 
 ANSWERS = 100
 RANDOM_RUNS = 3

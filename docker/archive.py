@@ -6,8 +6,8 @@ import tarfile
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from ontolink.errors import OutputError
-from ontolink.files import open_output
+from ontolink.base.errors import OutputError
+from ontolink.base.files import open_output
 
 
 def _read_json(archive: tarfile.TarFile, name: str) -> Any:

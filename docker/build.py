@@ -15,11 +15,11 @@ import click
 import ontolink
 import ontolink_server
 from archive import write_submission
+from ontolink.base.errors import OntolinkError
+from ontolink.base.files import check_output, local_path
 from ontolink.cli import options
-from ontolink.errors import OntolinkError
-from ontolink.files import check_output, local_path
-from ontolink.settings import MatchDefaults
-from ontolink_server.loaders import matching_exports
+from ontolink.service.settings import MatchDefaults
+from ontolink_server.models.loaders import matching_exports
 
 IMAGE = f"ontolink-{ontolink.__version__}-web"
 HOME = "/opt/ontolink"

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ontolink import Client, read_graph
-from ontolink.text import split_iri
+from ontolink.base.text import split_iri
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"

@@ -10,10 +10,10 @@ import threading
 
 import msgspec
 
-from ontolink.errors import OntolinkError
-from ontolink.machine import tune_own_process
-from ontolink.protocol import LOG_PREFIX, MAX_REQUEST_BYTES, is_loopback
-from ontolink.settings import ServerSettings
+from ontolink.base.errors import OntolinkError
+from ontolink.base.machine import tune_own_process
+from ontolink.service.protocol import LOG_PREFIX, MAX_REQUEST_BYTES, is_loopback
+from ontolink.service.settings import ServerSettings
 from ontolink_server.lifetime import end_with_parent
 
 # These answer the health route, and refuse work, while all others run or wait.
@@ -40,15 +40,15 @@ def _serve(settings: ServerSettings) -> None:
         logging.getLogger(name).setLevel(logging.INFO)
         logging.getLogger(name).propagate = False
 
-    from ontolink_server.service import ModelService
+    from ontolink_server.models.service import ModelService
 
     service = ModelService(settings.device)
     threading.Thread(target=service.preload, args=(settings.preload,), daemon=True).start()
 
     import waitress
 
-    from ontolink_server.admission import RUNNING
     from ontolink_server.app import create_app
+    from ontolink_server.web.admission import RUNNING
 
     if settings.kb:
         from ontolink.linking.text_linker import TextLinker

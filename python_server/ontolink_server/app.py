@@ -6,12 +6,12 @@ from urllib.parse import urlsplit
 from flask import Flask, request
 from werkzeug.exceptions import Forbidden
 
-from ontolink.protocol import API_PREFIX, MAX_REQUEST_BYTES, is_loopback
-from ontolink.settings import DEFAULT_QUEUE, MatchDefaults
-from ontolink_server.admission import limit_work
-from ontolink_server.replies import add_routes, error_reply
-from ontolink_server.routes import openapi_document
-from ontolink_server.service import ModelService
+from ontolink.service.protocol import API_PREFIX, MAX_REQUEST_BYTES, is_loopback
+from ontolink.service.settings import DEFAULT_QUEUE, MatchDefaults
+from ontolink_server.models.service import ModelService
+from ontolink_server.web.admission import limit_work
+from ontolink_server.web.replies import add_routes, error_reply
+from ontolink_server.web.routes import openapi_document
 
 
 def create_app(
@@ -34,7 +34,7 @@ def create_app(
     add_routes(app, service, loopback)
     app.add_url_rule(f"{API_PREFIX}/openapi.json", "openapi", openapi_document)
     if not models_only:
-        from ontolink_server.graph_routes import add_graph_routes
+        from ontolink_server.web.graph_routes import add_graph_routes
 
         add_graph_routes(app, service, defaults or MatchDefaults(), loopback=loopback, allow_urls=allow_urls)
     app.before_request(partial(_refuse_web_pages, loopback))

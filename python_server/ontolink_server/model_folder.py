@@ -7,10 +7,10 @@ from typing import TypeVar
 
 import msgspec
 
-from ontolink.errors import ModelError, one_line
-from ontolink.files import open_output
-from ontolink.protocol import Job
-from ontolink.settings import ClassifierSettings, LinkerSettings
+from ontolink.base.errors import ModelError, one_line
+from ontolink.base.files import open_output
+from ontolink.service.protocol import Job
+from ontolink.service.settings import ClassifierSettings, LinkerSettings
 
 FORMAT_VERSION = 1
 CONFIG_FILE = "ontolink.json"

@@ -6,14 +6,14 @@ from typing import Any
 import click
 
 from ontolink import __version__
+from ontolink.base.errors import OntolinkError
+from ontolink.base.machine import tune_own_process
 from ontolink.cli.curate import convert, inspect, review
 from ontolink.cli.evaluate import evaluate
 from ontolink.cli.link import link
 from ontolink.cli.match import match
 from ontolink.cli.serve import serve
 from ontolink.cli.train import train
-from ontolink.errors import OntolinkError
-from ontolink.machine import tune_own_process
 
 
 class _Commands(click.Group):

@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 import ontolink
+from ontolink.base.files import check_inputs, check_output, local_path
 from ontolink.cli import options
-from ontolink.files import check_inputs, check_output, local_path
-from ontolink.formats.alignment_outputs import check_alignment_output
-from ontolink.settings import MODEL_ROLES
+from ontolink.formats.alignments.alignment_outputs import check_alignment_output
+from ontolink.service.settings import MODEL_ROLES
 
 logger = logging.getLogger(__name__)
 

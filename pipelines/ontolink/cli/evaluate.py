@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import click
 
 import ontolink
-from ontolink.files import check_inputs
+from ontolink.base.files import check_inputs
 
 if TYPE_CHECKING:
-    from ontolink.evaluation import Counts
+    from ontolink.evaluation.alignment_scores import Counts
 
 
 @click.command()
@@ -25,7 +25,7 @@ def evaluate(result: str, reference: str, partial: bool, source: str | None, tar
     documents, the accuracy on the reference's mentions is given too.
     """
     check_inputs(result, reference, source, target)
-    from ontolink.formats.documents import holds_documents
+    from ontolink.formats.document_files import holds_documents
 
     if holds_documents(reference):
         links = ontolink.evaluate_links(result, reference)

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import ontolink
+from ontolink.base.files import check_inputs, check_output, local_path
+from ontolink.base.progress import progress_bar
 from ontolink.cli import options
-from ontolink.files import check_inputs, check_output, local_path
-from ontolink.progress import progress_bar
 
 if TYPE_CHECKING:
-    from ontolink.documents import Document
+    from ontolink.data.documents import Document
 
 logger = logging.getLogger(__name__)
 

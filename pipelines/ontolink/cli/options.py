@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 if TYPE_CHECKING:
-    from ontolink.selection import Selection
+    from ontolink.data.selection import Selection
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -105,7 +105,7 @@ def start_server(settings: dict[str, Any], role: str | None = None) -> None:
         if chosen != "auto":
             raise click.UsageError("--device is for a private server; a running server or cluster has its own")
     else:
-        from ontolink.private_server import PrivateServer, model_location
+        from ontolink.service.private_server import PrivateServer, model_location
 
         preload = [f"{role}={model_location(settings['model']) or ''}"] if role else []
         settings["server"] = click.get_current_context().with_resource(PrivateServer(preload, chosen))

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
+from ontolink.base.files import check_inputs, local_path, open_input
 from ontolink.cli import options
-from ontolink.files import check_inputs, local_path, open_input
-from ontolink.private_server import model_location
-from ontolink.processes import start_server
-from ontolink.settings import DEFAULT_QUEUE, MODEL_ROLES, MatchDefaults, ServerSettings
+from ontolink.service.private_server import model_location
+from ontolink.service.processes import start_server
+from ontolink.service.settings import DEFAULT_QUEUE, MODEL_ROLES, MatchDefaults, ServerSettings
 
 
 @click.command()

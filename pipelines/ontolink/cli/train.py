@@ -10,14 +10,14 @@ import click
 import msgspec
 
 import ontolink
+from ontolink.base.files import check_inputs
 from ontolink.cli import options
 from ontolink.cli.evaluate import print_scores
-from ontolink.files import check_inputs
-from ontolink.formats.alignment_outputs import check_alignment_output
-from ontolink.settings import LINKER_TUNING, MATCHER, MATCHER_TUNING, PAPER_LINKER, SCHEDULE, LinkerSettings
+from ontolink.formats.alignments.alignment_outputs import check_alignment_output
+from ontolink.service.settings import LINKER_TUNING, MATCHER, MATCHER_TUNING, PAPER_LINKER, SCHEDULE, LinkerSettings
 
 if TYPE_CHECKING:
-    from ontolink.documents import Document
+    from ontolink.data.documents import Document
 
 Settings = TypeVar("Settings")
 
@@ -183,7 +183,7 @@ def _train_on_tasks(
         check_alignment_output(alignment, *files)
     check_inputs(*files, task_list)
     options.start_server(settings)
-    from ontolink.tasks import read_tasks
+    from ontolink.formats.task_lists import read_tasks
 
     tasks = [ontolink.Task(files[0], files[1], files[2], partial)] if files else []
     for row in read_tasks(task_list) if task_list else ():

@@ -5,9 +5,9 @@ from typing import IO, Annotated, TypeVar
 
 import msgspec
 
-from ontolink.errors import InputError, one_line
-from ontolink.files import as_text
-from ontolink.graph import Entity, Graph, Name, Origin, Scope
+from ontolink.base.errors import InputError, one_line
+from ontolink.base.files import as_text
+from ontolink.data.graph import Entity, Graph, Name, Origin, Scope
 
 Record = TypeVar("Record")
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import IO, NamedTuple
 
-from ontolink.errors import InputError
-from ontolink.files import as_text
+from ontolink.base.errors import InputError
+from ontolink.base.files import as_text
 
 Columns = Mapping[str, Sequence[str]]
 """Each column, with the headings that it may go by, in order of preference."""

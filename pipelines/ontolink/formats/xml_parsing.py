@@ -7,8 +7,8 @@ from typing import IO
 
 from lxml import etree
 
-from ontolink.errors import InputError, one_line
-from ontolink.files import BUFFER_BYTES
+from ontolink.base.errors import InputError, one_line
+from ontolink.base.files import BUFFER_BYTES
 
 _XML = re.compile(rb"<[?!]|<[\w.:-]+\s|<[\w-]+>\s*+(?!<[^<>\s]*>\s*[<\"_])")
 _XML_IN_UTF16 = (codecs.BOM_UTF16_LE + b"<", codecs.BOM_UTF16_BE + b"\0<")

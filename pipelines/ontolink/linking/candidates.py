@@ -7,14 +7,14 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ontolink.documents import Document, Mention
-from ontolink.errors import InputError
-from ontolink.graph import Scope
-from ontolink.index import SparseIndex, TermSpace, trigram_terms
+from ontolink.base.errors import InputError
+from ontolink.base.text import normalise
+from ontolink.data.documents import Document, Mention
+from ontolink.data.graph import Scope
 from ontolink.linking.abbreviations import find_abbreviations
 from ontolink.linking.knowledge_base import KnowledgeBase
 from ontolink.linking.known import KnownLinks, loose_key
-from ontolink.text import normalise
+from ontolink.search.sparse import SparseIndex, TermSpace, trigram_terms
 
 MAX_CANDIDATES = 30
 

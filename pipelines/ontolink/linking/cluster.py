@@ -7,14 +7,14 @@ from functools import cached_property
 from itertools import cycle
 from typing import Any
 
-from ontolink.documents import Document
-from ontolink.errors import InputError, OntolinkError, ServerError, one_line
-from ontolink.formats.documents import DocumentSource, read_documents
-from ontolink.formats.graphs import GraphSource, read_graph
-from ontolink.graph import Graph
+from ontolink.base.errors import InputError, OntolinkError, ServerError, one_line
+from ontolink.data.documents import Document
+from ontolink.data.graph import Graph
+from ontolink.data.selection import Selection
+from ontolink.formats.document_files import DocumentSource, read_documents
+from ontolink.formats.graphs.read import GraphSource, read_graph
 from ontolink.linking.text_linker import TextLinker, in_batches
-from ontolink.private_server import PrivateServer
-from ontolink.selection import Selection
+from ontolink.service.private_server import PrivateServer
 
 try:
     import ray

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ontolink.formats.vocabulary import obo_iri
-from ontolink.graph import Family, Graph, Scope
-from ontolink.text import content_stems, normalise, readable, words
+from ontolink.base.text import content_stems, normalise, readable, words
+from ontolink.data.graph import Family, Graph, Scope
+from ontolink.data.vocabulary import obo_iri
 
 BEGINNING_LETTERS = 4
 

@@ -6,11 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 
-from ontolink.documents import Document
+from ontolink.base.text import content_stems, normalise
+from ontolink.data.documents import Document
 from ontolink.linking.abbreviations import find_abbreviations
 from ontolink.linking.knowledge_base import KnowledgeBase, Profile, beginnings
 from ontolink.linking.passages import Passages
-from ontolink.text import content_stems, normalise
 
 _TOPIC_WORDS = 25
 

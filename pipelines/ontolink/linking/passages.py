@@ -7,8 +7,8 @@ from functools import cached_property
 
 import regex
 
-from ontolink.documents import Mention
-from ontolink.text import FUNCTION_WORDS, stem
+from ontolink.base.text import FUNCTION_WORDS, stem
+from ontolink.data.documents import Mention
 
 WORD = regex.compile(r"\p{Han}|[[\p{L}\p{M}\p{N}]--\p{Han}]+", regex.V1)
 

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ontolink.documents import Mention
-from ontolink.graph import Scope
+from ontolink.base.text import FUNCTION_WORDS, is_acronym, normalise
+from ontolink.data.documents import Mention
+from ontolink.data.graph import Scope
 from ontolink.linking.abbreviations import find_abbreviations
 from ontolink.linking.knowledge_base import KnowledgeBase
 from ontolink.linking.known import KnownLinks
 from ontolink.linking.passages import WORD
-from ontolink.text import FUNCTION_WORDS, is_acronym, normalise
 
 _MAX_WORDS = 12
 _MIN_SHARE_ANNOTATED = 0.4

@@ -7,18 +7,18 @@ from functools import cached_property
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from ontolink.client import Models
-from ontolink.documents import Document, Mention, RankedEntity
-from ontolink.errors import InputError
-from ontolink.formats.documents import DocumentSource, read_documents
-from ontolink.formats.graphs import GraphSource, read_graph
+from ontolink.base.errors import InputError
+from ontolink.data.documents import Document, Mention, RankedEntity
+from ontolink.data.selection import Selection
+from ontolink.formats.document_files import DocumentSource, read_documents
+from ontolink.formats.graphs.read import GraphSource, read_graph
 from ontolink.linking.candidates import CandidateFinder, Query
+from ontolink.linking.documents_to_problem import build_problem
 from ontolink.linking.knowledge_base import KnowledgeBase
 from ontolink.linking.known import KnownLinks
-from ontolink.linking.problems import build_problem
 from ontolink.linking.spotting import Spotter
-from ontolink.protocol import ScoreRequest, Verdicts
-from ontolink.selection import Selection
+from ontolink.service.client import Models
+from ontolink.service.protocol import ScoreRequest, Verdicts
 
 logger = logging.getLogger(__name__)
 

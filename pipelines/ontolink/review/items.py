@@ -3,10 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from ontolink import stages
-from ontolink.alignment import EQUIVALENT, NO_PARTNER, Alignment, Correspondence
-from ontolink.match_run import MatchRun
-from ontolink.stages.known_pairs import ACCEPTED, fitted_to
+from ontolink.data.alignment import EQUIVALENT, NO_PARTNER, Alignment, Correspondence
+from ontolink.matching import stages
+from ontolink.matching.run import MatchRun
+from ontolink.matching.stages.known_pairs import ACCEPTED, fitted_to
 
 _RUNNERS_UP = 3
 _NEAR_MISS_SHARE = 0.4

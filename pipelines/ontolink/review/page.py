@@ -8,16 +8,16 @@ from typing import Any
 import msgspec
 
 from ontolink import __version__
-from ontolink.evidence.name_pairs import NamePairs
-from ontolink.files import Location, check_output, local_path, open_output
-from ontolink.formats.alignment_tables import ANY_PREDICATE, PREDICATES, UNSPECIFIED_LICENCE
-from ontolink.formats.alignments import AlignmentSource, read_alignment
-from ontolink.formats.curies import Prefixes, as_iri
-from ontolink.formats.graphs import GraphSource
-from ontolink.graph import Graph
-from ontolink.matching import match_run
+from ontolink.base.files import Location, check_output, local_path, open_output
+from ontolink.data.graph import Graph
+from ontolink.formats.alignments.alignment_files import AlignmentSource, read_alignment
+from ontolink.formats.alignments.alignment_tables import ANY_PREDICATE, PREDICATES, UNSPECIFIED_LICENCE
+from ontolink.formats.alignments.curies import Prefixes, as_iri
+from ontolink.formats.graphs.read import GraphSource
+from ontolink.matching.api import match_run
+from ontolink.matching.features.name_pairs import NamePairs
 from ontolink.review.items import ReviewItem, review_items
-from ontolink.settings import THRESHOLDS
+from ontolink.service.settings import THRESHOLDS
 
 _ASSETS = Path(__file__).parent
 _SCRIPTS = ("dom.js", "decisions.js", "views.js", "page.js")

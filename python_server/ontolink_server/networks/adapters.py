@@ -6,7 +6,7 @@ import torch
 from safetensors.torch import load
 from torch import Tensor, nn
 
-from ontolink.errors import ModelError
+from ontolink.base.errors import ModelError
 from ontolink_server.model_folder import WEIGHTS_FILE
 
 

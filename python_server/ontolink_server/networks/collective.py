@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from ontolink.problem import EDGE_TYPES
+from ontolink.service.problem import EDGE_TYPES
 from ontolink_server.networks.propagation import max_marginals, sum_by_node
 from ontolink_server.runtime.blocks import LINK_CODES, TEXT_SCORES
 from ontolink_server.runtime.shortlist import ABSENT, EVIDENCE_WIDTH, SLOTS

@@ -8,13 +8,13 @@ import torch
 from numpy.typing import NDArray
 from torch import nn
 
-from ontolink_server.networks.classifier import ClassifierNetwork
-from ontolink_server.networks.encoder import Encoder
-from ontolink_server.networks.linker import LinkerNetwork
-from ontolink_server.runtime.classifier import Classifier
-from ontolink_server.runtime.encoder import CACHE_BYTES, TextEncoder
-from ontolink_server.runtime.linker import Linker
+from ontolink_server.networks.classifier_network import ClassifierNetwork
+from ontolink_server.networks.encoder_network import Encoder
+from ontolink_server.networks.linker_network import LinkerNetwork
+from ontolink_server.runtime.classifier_inference import Classifier
+from ontolink_server.runtime.linker_inference import Linker
 from ontolink_server.runtime.sessions import Network
+from ontolink_server.runtime.text_encoder import CACHE_BYTES, TextEncoder
 from ontolink_server.runtime.tokens import CPU_BATCH_TOKENS, GPU_BATCH_TOKENS
 
 

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cosine_similarity, normalize
 
-from ontolink_server.networks.encoder import masked_mean
+from ontolink_server.networks.encoder_network import masked_mean
 
 _MASKED = -1e4
 _KEY_WIDTH = 64

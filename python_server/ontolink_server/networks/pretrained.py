@@ -9,7 +9,7 @@ from huggingface_hub import snapshot_download
 from huggingface_hub.errors import LocalEntryNotFoundError
 from tokenizers import Tokenizer
 
-from ontolink.errors import ModelError, one_line
+from ontolink.base.errors import ModelError, one_line
 from ontolink_server.runtime.tokens import prepared
 
 _SMALL_FILES = ["*.json", "vocab.txt", "merges.txt", "*.model"]

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from ontolink.arrays import Ints, number_distinct, ranks_within
-from ontolink.problem import EDGE_TYPES
+from ontolink.base.arrays import Ints, number_distinct, ranks_within
+from ontolink.service.problem import EDGE_TYPES
 from ontolink_server.runtime.shortlist import ABSENT, EVIDENCE_WIDTH, SLOTS, Shortlist, Singles
 from ontolink_server.runtime.tokens import MAX_CHARACTERS
 
@@ -40,7 +40,7 @@ def cut_into_blocks(shortlist: Shortlist, size: int) -> list[Ints]:
     # SciPy is slow to import, and small inputs never get here.
     from scipy.sparse.csgraph import connected_components
 
-    from ontolink.matrices import sparse
+    from ontolink.base.matrices import sparse
 
     inner = shortlist.is_open[problem.tails] & shortlist.is_open[problem.heads]
     graph = sparse(1, problem.tails[inner], problem.heads[inner], (problem.mention_count,) * 2)

@@ -4,10 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ontolink.arrays import Ints, best_per_pair, distinct, expand_ranges, ints, pair_keys
-from ontolink.errors import InputError, ModelError
-from ontolink.feature_tables import feature_table
-from ontolink.problem import Edges, Problem
+from ontolink.base.arrays import Ints, best_per_pair, distinct, expand_ranges, ints, pair_keys
+from ontolink.base.errors import InputError, ModelError
+from ontolink.service.feature_tables import feature_table
+from ontolink.service.problem import Edges, Problem
 
 
 def _column(name: str, values: list[int], length: int, bound: int) -> Ints:

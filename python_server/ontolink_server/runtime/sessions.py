@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import onnxruntime
 from numpy.typing import NDArray
 
-from ontolink.machine import thread_limit
+from ontolink.base.machine import thread_limit
 
 Network: TypeAlias = Callable[..., list[NDArray[Any]]]
 """Arrays in, arrays out, whether ONNX Runtime or torch does the work."""

@@ -5,8 +5,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ontolink.arrays import Bools, Floats, Ints, group_max, ranks_within, sigmoid
-from ontolink.text import estimate_tokens
+from ontolink.base.arrays import Bools, Floats, Ints, group_max, ranks_within, sigmoid
+from ontolink.base.text import estimate_tokens
 from ontolink_server.model_folder import LinkerConfig
 from ontolink_server.runtime.problem_arrays import ProblemArrays
 from ontolink_server.runtime.sessions import Network

@@ -13,9 +13,9 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
 
-from ontolink.errors import ModelError, OutputError
-from ontolink.files import open_output
-from ontolink.protocol import TrainingEvent
+from ontolink.base.errors import ModelError, OutputError
+from ontolink.base.files import open_output
+from ontolink.service.protocol import TrainingEvent
 from ontolink_server.model_folder import CHECKPOINT_FILE
 from ontolink_server.networks.adapters import own_weights
 

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, normalize
 
-from ontolink.settings import LinkerSettings
-from ontolink_server.networks.encoder import Encoder, masked_mean
+from ontolink.service.settings import LinkerSettings
+from ontolink_server.networks.encoder_network import Encoder, masked_mean
 from ontolink_server.training.loop import Phase
 
 _TEMPERATURE = 0.05

@@ -1,0 +1,34 @@
+from . import stages as stages
+from .base.errors import OntolinkError as OntolinkError
+from .data.alignment import Alignment as Alignment
+from .data.alignment import Correspondence as Correspondence
+from .data.documents import Document as Document
+from .data.documents import Mention as Mention
+from .data.graph import Graph as Graph
+from .data.graph import Kind as Kind
+from .data.selection import Selection as Selection
+from .evaluation.alignment_scores import evaluate as evaluate
+from .evaluation.link_scores import evaluate_links as evaluate_links
+from .formats.alignments.alignment_files import read_alignment as read_alignment
+from .formats.alignments.alignment_files import write_alignment as write_alignment
+from .formats.alignments.alignment_turtle import to_rdflib as to_rdflib
+from .formats.document_files import read_documents as read_documents
+from .formats.document_files import write_documents as write_documents
+from .formats.graphs.inspection import inspect as inspect
+from .formats.graphs.read import read_graph as read_graph
+from .linking.api import link as link
+from .linking.linker_training import Corpus as Corpus
+from .linking.linker_training import train_linker as train_linker
+from .linking.text_linker import TextLinker as TextLinker
+from .matching.api import match as match
+from .matching.api import rescore as rescore
+from .matching.training.classifier_training import train_classifier as train_classifier
+from .matching.training.matcher_training import train_matcher as train_matcher
+from .matching.training.sampled_tasks import Task as Task
+from .review.page import write_review as write_review
+from .service.client import Client as Client
+from .service.private_server import PrivateServer as PrivateServer
+from .service.settings import ClassifierSettings as ClassifierSettings
+from .service.settings import LinkerSettings as LinkerSettings
+
+__version__: str

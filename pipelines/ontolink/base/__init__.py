@@ -1,0 +1,1 @@
+"""Helpers that know nothing of ontologies: errors, files, arrays and the splitting of names into words."""

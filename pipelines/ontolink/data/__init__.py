@@ -1,0 +1,1 @@
+"""The objects that both jobs work on: graphs, alignments and documents."""

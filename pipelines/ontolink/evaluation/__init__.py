@@ -1,0 +1,1 @@
+"""Scores for results, against references that are known to be right."""

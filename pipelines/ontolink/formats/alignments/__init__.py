@@ -1,0 +1,1 @@
+"""Readers and writers for alignments. `alignment_files` picks the one for a file."""

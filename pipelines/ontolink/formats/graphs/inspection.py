@@ -1,0 +1,66 @@
+"""Tells what ontolink finds in a file."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from ontolink.data.graph import Entity, Graph, Kind
+from ontolink.data.languages import main_language
+from ontolink.formats.graphs.read import GraphSource, read_graph
+
+_SAMPLES_PER_KIND = 3
+_NAMES_SHOWN = 4
+
+
+def inspect(source: GraphSource) -> str:
+    """Return a report: entities by kind, where names came from, languages, what was skipped, and some samples."""
+    graph = read_graph(source, allow_empty=True)
+    names = [name for entity in graph for name in entity.names]
+    contents = {
+        "a name": sum(bool(entity.names) for entity in graph),
+        **{
+            field.replace("_", "-"): sum(bool(getattr(entity, field)) for entity in graph)
+            for field in (
+                "definitions",
+                "parents",
+                "cross_references",
+                "types",
+                "domains",
+                "ranges",
+                "relations",
+                "values",
+            )
+        },
+    }
+    sections = {
+        "Entities": Counter(str(entity.kind) for entity in graph),
+        "Entities with": contents,
+        "Names by scope": Counter(name.scope.name.lower() for name in names),
+        "Names came from": graph.origin.name_sources,
+        f"Languages (matched as: {main_language(graph)})": Counter(name.language or "no tag" for name in names),
+        "Skipped": {
+            **graph.origin.left_out,
+            **{f"import or remote context, never fetched: {iri}": 1 for iri in graph.skipped},
+        },
+    }
+    lines = [f"{graph.name}: {graph.origin.syntax}, {len(graph):,} entities"]
+    for title, counts in sections.items():
+        lines += _section(title, counts)
+    return "\n".join([*lines, *_samples(graph)])
+
+
+def _section(title: str, counts: Mapping[str, int]) -> list[str]:
+    rows = [f"  {count:9,}  {what}" for what, count in sorted(counts.items(), key=lambda item: -item[1]) if count]
+    return ["", title, *rows] if rows else []
+
+
+def _samples(graph: Graph) -> Iterator[str]:
+    for kind in Kind:
+        if entities := [entity for entity in graph if entity.kind is kind]:
+            yield from ("", f"Samples: {kind}")
+            yield from map(_sample, entities[:: -(-len(entities) // _SAMPLES_PER_KIND)])
+
+
+def _sample(entity: Entity) -> str:
+    # repr keeps control characters in a label from reaching the terminal.
+    names = ", ".join(repr(name.text[:60]) for name in entity.names[:_NAMES_SHOWN])
+    return f"  {repr(entity.iri)[1:-1]}  {names or '(no name)'}"

@@ -1,0 +1,66 @@
+"""Compares every name of one entity with every name of another, for many pairs of entities at once."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ontolink.base.arrays import Bools, Floats, Ints, expand_ranges, group_max
+from ontolink.base.matrices import row_dots
+from ontolink.data.graph import Graph
+from ontolink.matching.features.term_vectors import spelling_vectors, word_space
+
+MAX_NAMES_COMPARED = 24
+
+
+class NamePairs:
+    """The rows `left` and `right` of the two name tables, for the entity pair numbered `owners`."""
+
+    def __init__(self, source: Graph, sources: Ints, target: Graph, targets: Ints) -> None:
+        self.graphs = source, target
+        self.size = len(sources)
+        left_counts = np.minimum(source.name_table.counts[sources], MAX_NAMES_COMPARED)
+        right_counts = np.minimum(target.name_table.counts[targets], MAX_NAMES_COMPARED)
+        self.owners, steps = expand_ranges(np.zeros(self.size, np.int64), left_counts * right_counts)
+        left_steps, right_steps = np.divmod(steps, right_counts[self.owners])
+        self.left: Ints = source.name_table.starts[sources][self.owners] + left_steps
+        self.right: Ints = target.name_table.starts[targets][self.owners] + right_steps
+        self.is_preferred = steps == 0
+
+    @cached_property
+    def spelling(self) -> Floats:
+        """The trigram cosine of each pair of names."""
+        left, right = spelling_vectors(*self.graphs)
+        return row_dots(left, self.left, right, self.right)
+
+    @cached_property
+    def wording(self) -> Floats:
+        """The cosine of each pair's stems."""
+        left, right = word_space(*self.graphs).members
+        return row_dots(left, self.left, right, self.right)
+
+    @cached_property
+    def ranks(self) -> tuple[Ints, Ints]:
+        """How far each of the two names is from being a label."""
+        source, target = self.graphs
+        return source.name_table.ranks[self.left], target.name_table.ranks[self.right]
+
+    @cached_property
+    def likeness(self) -> Floats:
+        """One similarity for each pair of names, a little lower for synonyms than for labels."""
+        return np.asarray((self.spelling + self.wording) / 2 * (1 - 0.03 * np.add(*self.ranks)), np.float32)
+
+    def best(self, scores: Floats | Bools) -> Floats:
+        """Return each entity pair's highest score; 0 where an entity has no name."""
+        return group_max(self.owners, scores.astype(np.float32), self.size)
+
+    @cached_property
+    def closest(self) -> Ints:
+        """The position of the likest two names of each pair that has names; the labels, if none are alike."""
+        scores = np.maximum(self.likeness, np.float32(0.3) * self.is_preferred)
+        positions = np.flatnonzero(scores == self.best(scores)[self.owners])
+        return positions[np.diff(self.owners[positions], prepend=-1) > 0]
+
+    def texts(self) -> list[tuple[str, str]]:
+        """Return the `closest` names, as a language model should see them."""
+        left, right = (graph.name_table for graph in self.graphs)
+        return list(zip(left.readable(self.left[self.closest]), right.readable(self.right[self.closest]), strict=True))

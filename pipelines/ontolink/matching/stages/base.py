@@ -1,0 +1,42 @@
+"""The one signature of every stage, and pipelines of stages."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from copy import copy
+from typing import TypeAlias
+
+from ontolink.data.alignment import Alignment, StageCount
+from ontolink.data.graph import Graph
+
+StageFunction: TypeAlias = Callable[[Graph, Graph, Alignment], Alignment]
+
+
+class Stage(ABC):
+    """One step of matching. A stage keeps nothing from one call to the next."""
+
+    @abstractmethod
+    def __call__(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
+        """Return the next alignment, leaving the given one unchanged."""
+
+    @property
+    def name(self) -> str:
+        """The name under which this stage's scores are kept as evidence."""
+        return type(self).__name__
+
+
+class Pipeline(Stage):
+    """Runs stages, or plain functions with their signature, in order."""
+
+    def __init__(self, stages: Iterable[StageFunction]) -> None:
+        self.stages = list(stages)
+
+    def __call__(self, source: Graph, target: Graph, alignment: Alignment | None = None) -> Alignment:
+        alignment = Alignment() if alignment is None else alignment
+        counts = list(alignment.stage_counts)
+        for stage in self.stages:
+            alignment = stage(source, target, alignment)
+            name = getattr(stage, "__name__", type(stage).__name__)
+            counts.append(StageCount(name, len(alignment), len(alignment.set_aside or ())))
+        result = copy(alignment)
+        result.stage_counts = tuple(counts)
+        return result

@@ -1,0 +1,66 @@
+"""The stage in which matched neighbours propose and support candidates."""
+
+import numpy as np
+
+from ontolink.base.arrays import among, ints, pair_keys
+from ontolink.base.progress import progress_bar
+from ontolink.data.alignment import Alignment
+from ontolink.data.graph import Graph
+from ontolink.matching.features.likeness import (
+    MEANING,
+    ROUGH_SCORE,
+    certain_anchors,
+    evidence_column,
+    pair_likeness,
+    rough_scores,
+    with_likely_anchors,
+)
+from ontolink.matching.features.structure import Anchored
+from ontolink.matching.stages.base import Stage
+from ontolink.matching.stages.recall import MAX_DOUBTFUL, unsettled
+
+_MIN_SUPPORT = 0.2
+_MIN_NEW_SHARE = 0.01
+
+
+class NeighbourMatcher(Stage):
+    """Works in rounds. The clearest pairs become anchors; entities that share anchored neighbours become candidates.
+
+    It stops when the anchors stop changing, and records each pair's rough score. Only the last round's proposals and
+    those that became anchors are added.
+    """
+
+    def __init__(self, top_k: int = 3, max_rounds: int = 10) -> None:
+        self.top_k = top_k
+        self.max_rounds = max_rounds
+
+    def __call__(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
+        sources, targets = source.rows(alignment.sources), target.rows(alignment.targets)
+        alike = pair_likeness(source, sources, target, targets, evidence_column(alignment, MEANING))
+        earlier = evidence_column(alignment, ROUGH_SCORE)
+        scores = np.where(np.isnan(earlier), alike, earlier)
+        certain, free = certain_anchors(source, target, alignment), unsettled(source, target, alignment)
+        previous = ints([])
+        with progress_bar("Following neighbours", self.max_rounds, " rounds") as bar:
+            for _ in range(self.max_rounds):
+                anchors = with_likely_anchors(certain, sources, targets, scores)
+                keys = pair_keys(*anchors)
+                if (~among(keys, previous)).sum() <= _MIN_NEW_SHARE * len(keys):
+                    break
+                previous, anchored = keys, Anchored(source, target, anchors)
+                kept = among(pair_keys(sources, targets), keys)
+                kept[: len(alignment)] = True
+                sources, targets, alike = sources[kept], targets[kept], alike[kept]
+
+                lefts, rights, support = anchored.propose(*free, self.top_k)
+                is_new = ~among(pair_keys(lefts, rights), pair_keys(sources, targets))
+                wanted = is_new & (support >= _MIN_SUPPORT) & (source.families[lefts] == target.families[rights])
+                lefts, rights = lefts[wanted], rights[wanted]
+                sources, targets = np.append(sources, lefts), np.append(targets, rights)
+                alike = np.append(alike, pair_likeness(source, lefts, target, rights, np.full(len(lefts), np.nan)))
+                scores = rough_scores(alike, anchored.support(sources, targets))
+                bar.update()
+        added = slice(len(alignment), None)
+        confidences = np.minimum(scores[added] / 2, MAX_DOUBTFUL)
+        proposed = Alignment.from_columns(source.iris[sources[added]], target.iris[targets[added]], confidences)
+        return alignment.extended(proposed).with_evidence({ROUGH_SCORE: scores.astype(np.float64)})

@@ -1,0 +1,1 @@
+"""Nearest-neighbour search, by spelling and by meaning."""

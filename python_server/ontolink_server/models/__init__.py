@@ -1,0 +1,1 @@
+"""Loads, exports and keeps the models that the routes use."""

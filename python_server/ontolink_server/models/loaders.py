@@ -1,0 +1,66 @@
+"""The two ways of running a model: exported to ONNX, for a CPU, or in torch, for a GPU."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Protocol
+
+from ontolink.base.errors import ModelError
+from ontolink.service.protocol import shipped_checkpoint
+from ontolink.service.settings import DEFAULT_ENCODER, MatchDefaults
+from ontolink_server.model_folder import SHIPPED, ClassifierConfig, LinkerConfig, is_model_folder, read_config
+from ontolink_server.models.export_cache import exported
+from ontolink_server.runtime.classifier_inference import Classifier
+from ontolink_server.runtime.linker_inference import Linker
+from ontolink_server.runtime.text_encoder import TextEncoder
+
+
+class Loader(Protocol):
+    """Loads each sort of model."""
+
+    def encoder(self, model: str) -> TextEncoder:
+        """Load a public encoder."""
+
+    def linker(self, folder: Path, shared_encoder: Callable[[str], TextEncoder]) -> Linker:
+        """Load a linker. One that leaves its encoder unchanged may share it."""
+
+    def classifier(self, model: str) -> Classifier:
+        """Load a classifier."""
+
+
+class OnnxLoader:
+    """Exports on first use; later runs import neither torch nor transformers."""
+
+    def encoder(self, model: str) -> TextEncoder:
+        return TextEncoder.from_export(exported("encoder", model))
+
+    def linker(self, folder: Path, shared_encoder: Callable[[str], TextEncoder]) -> Linker:
+        config, export = _linker_export(folder)
+        encoder = TextEncoder.from_export(export) if config.has_own_encoder else shared_encoder(config.settings.encoder)
+        return Linker.from_export(config, encoder, export)
+
+    def classifier(self, model: str) -> Classifier:
+        return Classifier.from_export(_classifier_export(model))
+
+
+def _linker_export(folder: Path) -> tuple[LinkerConfig, Path]:
+    config = read_config(folder, LinkerConfig)
+    return config, exported("linker", str(folder), config.settings.encoder)
+
+
+def _classifier_export(model: str) -> Path:
+    bases = [read_config(Path(model), ClassifierConfig).settings.encoder] if is_model_folder(model) else []
+    return exported("classifier", model, *bases)
+
+
+def matching_exports(defaults: MatchDefaults) -> list[Path]:
+    """Export every model that a server with these defaults may match with, and return the folders."""
+    own = {defaults.preset: defaults.model} if defaults.model else {}
+    folders = [_classifier_export(own.get("fine-tom", str(SHIPPED / "classifier")))]
+    encoders = [DEFAULT_ENCODER, own.get("tom", DEFAULT_ENCODER)]
+    shipped = [SHIPPED / shipped_checkpoint("matching", multilingual) for multilingual in (False, True)]
+    for config, export in map(_linker_export, [Path(own["default"])] if "default" in own else shipped):
+        if Path(config.settings.encoder).is_dir():
+            raise ModelError(f"{defaults.model}: its encoder is a folder on this machine, which an image would lack")
+        folders.append(export)
+        encoders.append(config.settings.encoder)
+    return folders + [exported("encoder", encoder) for encoder in dict.fromkeys(encoders)]

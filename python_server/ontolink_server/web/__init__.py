@@ -1,0 +1,1 @@
+"""The HTTP routes. They check a request and hand it to the models or the pipelines."""

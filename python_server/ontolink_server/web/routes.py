@@ -1,0 +1,124 @@
+"""The table of the JSON API, from which both the Flask routes and the OpenAPI document are made."""
+
+from typing import Any, NamedTuple
+
+import msgspec
+
+from ontolink import __version__
+from ontolink.service import protocol, stage_protocol
+
+EVENT_STREAM = "application/x-ndjson"
+
+
+class Route(NamedTuple):
+    """One operation, a method of `ModelService` or `Matcher`. Without a request type it is a GET."""
+
+    name: str
+    summary: str
+    request: type[msgspec.Struct] | None
+    reply: type[msgspec.Struct]
+
+    @property
+    def trains(self) -> bool:
+        """Whether it trains: such a route exists only on loopback, and streams its reply line by line."""
+        return self.reply is protocol.TrainingEvent
+
+    @property
+    def path(self) -> str:
+        """The route's URL path."""
+        return f"{protocol.API_PREFIX}/{self.name.replace('_', '/')}"
+
+    @property
+    def method(self) -> str:
+        """The route's HTTP method."""
+        return "POST" if self.request else "GET"
+
+
+ROUTES = (
+    Route("health", "Tell that the server is up", None, protocol.Health),
+    Route("similarity", "Score text pairs with a sentence encoder", protocol.PairsRequest, protocol.Scores),
+    Route("embed", "Encode texts as vectors", protocol.EmbedRequest, protocol.Embeddings),
+    Route("classify", "Score text pairs with the classifier", protocol.PairsRequest, protocol.Scores),
+    Route("train_classifier", "Fine-tune a classifier", protocol.TrainClassifierRequest, protocol.TrainingEvent),
+    Route("score", "Weigh the candidates of a problem with the linker", protocol.ScoreRequest, protocol.Verdicts),
+    Route("stage", "Run matching, or one stage of it", stage_protocol.StageRequest, stage_protocol.StageReply),
+    Route("examples", "Draw training examples", stage_protocol.ExamplesRequest, stage_protocol.LabelledPairs),
+    Route("release", "Forget an uploaded graph", stage_protocol.StoredGraph, stage_protocol.StoredGraph),
+    Route("link", "Link text to the server's knowledge base", protocol.LinkRequest, protocol.LinkedDocuments),
+    Route("train_linker", "Train the linker", protocol.TrainLinkerRequest, protocol.TrainingEvent),
+)
+
+
+_BINARY = {"type": "string", "format": "binary"}
+_MATCH_FIELDS = ("source", "target", "inputAlignment", "parameters")
+
+
+def _upload_paths(content: dict[type[msgspec.Struct], Any]) -> dict[str, Any]:
+    """Describe the two routes that take files."""
+    text = {"text/plain": {"schema": {"type": "string"}}}
+    forms = {
+        media_type: {
+            "schema": {
+                "type": "object",
+                "required": ["source", "target"],
+                "properties": dict.fromkeys(_MATCH_FIELDS, field),
+            }
+        }
+        for media_type, field in (
+            ("multipart/form-data", _BINARY),
+            ("application/x-www-form-urlencoded", {"type": "string"}),
+        )
+    }
+    match = {
+        "operationId": "match",
+        "summary": "Match two graphs: the MELT Web Interface",
+        "requestBody": {"required": True, "content": forms},
+        "responses": {
+            "200": {
+                "description": "Alignment XML; for a form of URLs, its URL.",
+                "content": {"application/xml": {}, **text},
+            },
+            "default": {"description": "Why the request failed.", "content": text},
+        },
+    }
+    graphs = {
+        "operationId": "graphs",
+        "summary": "Upload a graph in any supported syntax, for /v1/stage",
+        "requestBody": {"required": True, "content": {"application/octet-stream": {"schema": _BINARY}}},
+        "responses": _responses(stage_protocol.StoredGraph, content),
+    }
+    return {"/match": {"post": match}, f"{protocol.API_PREFIX}/graphs": {"post": graphs}}
+
+
+def _responses(reply: type[msgspec.Struct], content: dict[type[msgspec.Struct], Any]) -> dict[str, Any]:
+    return {
+        "200": {"description": reply.__doc__, "content": content[reply]},
+        "default": {"description": protocol.ErrorReply.__doc__, "content": content[protocol.ErrorReply]},
+    }
+
+
+def openapi_document() -> dict[str, Any]:
+    """Describe the API in OpenAPI 3.1."""
+    types = [protocol.ErrorReply, *(type_ for route in ROUTES for type_ in (route.request, route.reply) if type_)]
+    references, schemas = msgspec.json.schema_components(types, ref_template="#/components/schemas/{name}")
+    content: dict[Any, Any] = {
+        type_: {"application/json": {"schema": schema}} for type_, schema in zip(types, references, strict=True)
+    }
+    paths = _upload_paths(content)
+    for route in ROUTES:
+        operation: dict[str, Any] = {
+            "operationId": route.name,
+            "summary": route.summary,
+            "responses": _responses(route.reply, content),
+        }
+        if route.trains:
+            operation["responses"]["200"]["content"] = {EVENT_STREAM: content[route.reply]["application/json"]}
+        if route.request:
+            operation["requestBody"] = {"required": True, "content": content[route.request]}
+        paths[route.path] = {route.method.lower(): operation}
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "ontolink", "version": __version__},
+        "paths": paths,
+        "components": {"schemas": schemas},
+    }

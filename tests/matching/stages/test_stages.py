@@ -1,0 +1,149 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.optimize import linear_sum_assignment
+
+from ontolink import Alignment, Correspondence, Graph, read_alignment, stages
+from ontolink.search.sparse import SparseIndex, TermSpace, trigram_terms
+from support import REFERENCE, graphs, local_pairs
+
+EMPTY = Graph([])
+
+
+def split(source, target):
+    return stages.Pipeline([stages.RecallMatcher(), stages.ConfidenceSplitter()])(*graphs(source, target))
+
+
+@pytest.mark.parametrize(
+    ("source", "target"),
+    [
+        (":HeartValve a owl:Class .", ':y a owl:Class ; rdfs:label "heart_valve" .'),
+        (':x a owl:Class ; rdfs:label "Café" .', ':y a skos:Concept ; skos:prefLabel "inn" ; skos:altLabel "cafe" .'),
+        (':x rdfs:label "心脏瓣膜" .', ':y rdfs:label "心脏瓣膜" .'),
+    ],
+)
+def test_unambiguous_equal_names_are_certain(source, target):
+    result = split(source, target)
+    assert (len(result.set_aside), len(result)) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("source", "target"),
+    [
+        (':x rdfs:label "ALS" .', ':y rdfs:label "Alice syndrome" ; oio:hasExactSynonym "ALS" .'),
+        (':x rdfs:label "limb" .', ':y rdfs:label "leg" ; oio:hasBroadSynonym "limb" .'),
+        (':x rdfs:label "leg" .', ':y rdfs:label "limb" ; oio:hasNarrowSynonym "leg" .'),
+        (':x rdfs:label "bank" .', ':y rdfs:label "bank" . :z rdfs:label "shore" ; skos:altLabel "bank" .'),
+        (':x rdfs:label "cat" ; skos:altLabel "lynx" .', ':y rdfs:label "cat" . :z rdfs:label "lynx" .'),
+        (':x rdfs:label "leukemia t(8;21)" .', ':y rdfs:label "leukemia t(9;22)" .'),
+        (':x rdfs:label "cell CD4+" .', ':y rdfs:label "cell CD4-" .'),
+        (':x rdfs:label "Gift"@de .', ':y rdfs:label "gift"@en .'),
+        (':x rdfs:label "сердечный клапан" .', ':y rdfs:label "клапан сердечный" .'),
+        (':x rdfs:label "心脏瓣膜" .', ':y rdfs:label "心脏的瓣膜" .'),
+    ],
+)
+def test_doubtful_pairs_go_to_the_model(source, target):
+    result = split(source, target)
+    assert not len(result.set_aside)
+    assert ("x", "y") in local_pairs(result)
+
+
+def test_only_compatible_kinds_and_no_borrowed_terms_are_paired():
+    result = split(
+        ":Author a owl:Class . foaf:Person a owl:Class . :Persons a owl:Class .",
+        ":author a owl:ObjectProperty . foaf:Person a owl:Class . :Person a owl:Class .",
+    )
+    assert [(cell.source, cell.target) for cell in result] == [("http://a.example/Persons", "http://b.example/Person")]
+    assert not len(result.set_aside)
+
+
+def test_a_graph_matches_itself_apart_from_what_it_borrows(shop):
+    certain = stages.RecallMatcher()(shop, shop, Alignment()).pairs()
+    assert certain == {(entity.iri, entity.iri) for entity in shop if "foaf" not in entity.iri}
+
+
+def test_top_k_holds_in_both_directions():
+    many = " ".join(f':y{n} rdfs:label "heart valve {n}" .' for n in range(6))
+    for pair in (graphs(':x rdfs:label "heart valve" .', many), graphs(many, ':x rdfs:label "heart valve" .')):
+        assert len(stages.RecallMatcher(top_k=1)(*pair, Alignment())) == 6
+
+
+def test_splitter_drops_rivals_and_the_merger_restores_the_certain():
+    cells = [Correspondence("a", "x", 1.0), Correspondence("a", "y", 0.9), Correspondence("b", "z", 0.5)]
+    doubtful = stages.ConfidenceSplitter()(EMPTY, EMPTY, Alignment(cells))
+    assert list(doubtful) == cells[2:]
+    assert list(stages.CertainMerger()(EMPTY, EMPTY, doubtful)) == [cells[0], cells[2]]
+    assert list(stages.ConfidenceSplitter(keep_rivals=True)(EMPTY, EMPTY, Alignment(cells))) == cells[1:]
+    assert list(stages.ConfidenceFilter(0.9)(EMPTY, EMPTY, Alignment(cells))) == cells[:2]
+
+
+@given(
+    st.dictionaries(
+        st.tuples(st.integers(0, 7), st.integers(0, 7)),
+        st.integers(0, 4).map(lambda n: n / 4) | st.integers(0, 1000).map(lambda n: n / 1000),
+    ),
+    st.randoms(),
+)
+def test_extractor_equals_a_dense_solver_in_any_order(weights, random):
+    cells = [Correspondence(f"s{row}", f"t{column}", weight) for (row, column), weight in weights.items()]
+    chosen = list(stages.MaxWeightExtractor()(EMPTY, EMPTY, Alignment(cells)))
+    dense = np.zeros((8, 8))
+    for cell, weight in weights.items():
+        dense[cell] = weight
+    assert sum(cell.confidence for cell in chosen) == pytest.approx(dense[linear_sum_assignment(-dense)].sum())
+    assert len({cell.source for cell in chosen}) == len({cell.target for cell in chosen}) == len(chosen)
+    random.shuffle(cells)
+    assert list(stages.MaxWeightExtractor()(EMPTY, EMPTY, Alignment(cells))) == chosen
+
+
+@given(*[st.lists(st.text("abc ", max_size=8), min_size=1, max_size=12)] * 2)
+def test_the_index_finds_what_all_pairs_would(items, queries):
+    space = TermSpace(trigram_terms(items))
+    vectors = space.vectors(trigram_terms(queries))
+    rows, _, scores = SparseIndex(space.members[0]).nearest(vectors, 1)
+    found = np.zeros(len(queries))
+    found[rows] = scores
+    assert found == pytest.approx((vectors @ space.members[0].T).toarray().max(axis=1), abs=1e-6)
+
+
+def every_stage(server):
+    reference = read_alignment(REFERENCE)
+    return [
+        stages.RecallMatcher(),
+        stages.ConfidenceSplitter(),
+        stages.EncoderScorer(server),
+        stages.ClassifierScorer(server),
+        stages.LinkerScorer(server),
+        stages.WordOverlapMatcher(),
+        stages.ContentMatcher(),
+        stages.MeaningMatcher(server),
+        stages.NeighbourMatcher(),
+        stages.ContenderFilter(affordable=0),
+        stages.GivenCandidates(reference),
+        stages.KnownPairs(reference),
+        stages.ConflictFilter(),
+        stages.ReferenceSampler(),
+        stages.NegativeSampler(reference),
+        stages.ConfidenceFilter(0.5),
+        stages.CertainMerger(),
+        stages.MaxWeightExtractor(),
+        stages.Pipeline([stages.ConfidenceFilter(0.5)]),
+    ]
+
+
+def test_every_stage_keeps_the_contract(server, shop, store):
+    tested = every_stage(server)
+    assert {stage.name for stage in tested} == set(stages.__all__) - {"Stage"}
+    candidates = stages.RecallMatcher()(shop, store, Alignment())
+    before = [(cell, cell.evidence) for cell in candidates]
+    for stage in tested:
+        assert isinstance(stage(shop, store, Alignment()), Alignment)
+        result = stage(shop, store, candidates)
+        assert len(result)
+        assert all(0 <= cell.confidence <= 1 for cell in result)
+        assert list(stage(shop, store, candidates)) == list(result)
+        assert [(cell, cell.evidence) for cell in candidates] == before
+        if stage.name.endswith("Scorer"):
+            assert result.pairs() >= candidates.pairs()
+            assert stage.name in result.evidence
