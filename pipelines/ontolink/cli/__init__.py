@@ -8,10 +8,12 @@ import click
 from ontolink import __version__
 from ontolink.base.errors import OntolinkError
 from ontolink.base.machine import tune_own_process
-from ontolink.cli.curate import convert, inspect, review
+from ontolink.cli.convert import convert
 from ontolink.cli.evaluate import evaluate
+from ontolink.cli.inspect import inspect
 from ontolink.cli.link import link
 from ontolink.cli.match import match
+from ontolink.cli.review import review
 from ontolink.cli.serve import serve
 from ontolink.cli.train import train
 

@@ -1,4 +1,4 @@
-"""`ontolink inspect`, `ontolink review` and `ontolink convert`."""
+"""`ontolink review`."""
 
 import logging
 from typing import Any
@@ -8,18 +8,9 @@ import click
 import ontolink
 from ontolink.base.files import check_inputs, check_output, local_path
 from ontolink.cli import options
-from ontolink.formats.alignments.alignment_outputs import check_alignment_output
 from ontolink.service.settings import MODEL_ROLES
 
 logger = logging.getLogger(__name__)
-
-
-@click.command()
-@click.argument("file")
-def inspect(file: str) -> None:
-    """Show what ontolink finds in FILE: entities, names, languages, and what it skips."""
-    check_inputs(file)
-    click.echo(ontolink.inspect(file))
 
 
 @click.command()
@@ -43,21 +34,3 @@ def review(alignment: str, source: str, target: str, output: str, **settings: An
     options.start_server(settings, MODEL_ROLES[settings["preset"]])
     count = ontolink.write_review(alignment, source, target, output, **settings)
     logger.info("Wrote %s pairs to %s; open it in a browser", f"{count:,}", output)
-
-
-@click.command()
-@click.argument("alignment")
-@options.alignment_output
-@click.option("--source", metavar="FILE", help="The source graph, for labels and kinds.")
-@click.option("--target", metavar="FILE", help="The target graph, for labels and kinds.")
-def convert(alignment: str, output: str | None, source: str | None, target: str | None) -> None:
-    """Write ALIGNMENT (Alignment XML, SSSOM, CSV or JSON) in another format."""
-    if output:
-        check_alignment_output(output, alignment, source, target)
-    check_inputs(alignment, source, target)
-    read = ontolink.read_alignment(alignment)
-    left, right = (
-        {entity.iri: entity for entity in ontolink.read_graph(graph)} if graph else known
-        for graph, known in ((source, read.source_entities), (target, read.target_entities))
-    )
-    ontolink.write_alignment(read.described_by(left, right), output)
