@@ -5,6 +5,7 @@ import errno
 import gzip
 import io
 import os
+import re
 import sys
 import tempfile
 import uuid
@@ -12,7 +13,7 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, TextIO, TypeVar
+from typing import IO, Any, NamedTuple, TextIO, TypeVar
 from urllib.parse import urlsplit
 
 from ontolink.base.errors import InputError, OutputError, one_line
@@ -23,8 +24,15 @@ Writer = TypeVar("Writer")
 
 BUFFER_BYTES = 1 << 20
 # Real RDF shrinks up to about 50 times; a decompression bomb about 1,000 times.
-MAX_GZIP_RATIO = 250
+MAX_UNPACKING_RATIO = 250
 _ALWAYS_ALLOWED_BYTES = 32 << 20
+# What Excel and Notepad save, in any locale. Rarer encodings would only win by mistake on short texts.
+_TEXT_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258"),
+    *("cp874", "cp932", "cp949", "gb18030", "big5", "mac_roman"),
+)
+_OPEN_STREAM = re.compile(r"/dev/(?:stdout|stderr|fd/\d+)|/proc/self/fd/\d+")
 
 
 def local_path(location: Location) -> Path:
@@ -33,7 +41,11 @@ def local_path(location: Location) -> Path:
     if text.startswith("file:"):
         from urllib.request import url2pathname  # It brings in the whole HTTP stack.
 
-        return Path(url2pathname(urlsplit(text).path))
+        url = urlsplit(text)
+        if url.netloc.endswith(":"):  # file://C:/data, with a drive where the host belongs.
+            return Path(url2pathname(f"/{url.netloc}{url.path}"))
+        path = url2pathname(url.path)
+        return Path(path if url.netloc.lower() in ("", "localhost") else f"//{url.netloc}{path}")
     if text.startswith(("http://", "https://")):
         raise InputError(f"{text}: ontolink reads local files only; download it first")
     return Path(text)
@@ -57,6 +69,12 @@ class _MeteredReader(io.RawIOBase):
         return count
 
 
+def check_unpacked_size(name: str, stored: int, unpacked: int) -> None:
+    """Refuse compressed data that expands far more than real files do."""
+    if unpacked > max(_ALWAYS_ALLOWED_BYTES, MAX_UNPACKING_RATIO * stored):
+        raise InputError(f"{name}: it unpacks to more than {MAX_UNPACKING_RATIO} times its size")
+
+
 @contextmanager
 def open_input(path: Path) -> Iterator[io.BufferedReader]:
     """Open a file, gzipped or not. Faults while it is read become an `InputError`."""
@@ -65,8 +83,7 @@ def open_input(path: Path) -> Iterator[io.BufferedReader]:
             stored = _MeteredReader(file, lambda total: bar.update(total - bar.n))
 
             def refuse_bombs(unpacked: int) -> None:
-                if unpacked > max(_ALWAYS_ALLOWED_BYTES, MAX_GZIP_RATIO * stored.total):
-                    raise InputError(f"{path}: it unpacks to more than {MAX_GZIP_RATIO} times its size")
+                check_unpacked_size(str(path), stored.total, unpacked)
 
             is_gzip = file.peek(2)[:2] == b"\x1f\x8b"
             content = _MeteredReader(gzip.GzipFile(fileobj=stored), refuse_bombs) if is_gzip else stored
@@ -85,8 +102,25 @@ def peek_start(stream: io.BufferedReader) -> bytes:
 
 
 def as_text(stream: IO[bytes]) -> TextIO:
-    """Decode UTF-8, with or without a byte order mark, leaving line ends as they are."""
+    """Stream a format that prescribes UTF-8, with or without a byte order mark. Line ends stay as they are."""
     return io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
+
+
+class Decoded(NamedTuple):
+    """A text, and the encoding that it was found to have."""
+
+    text: str
+    encoding: str
+
+
+def decode_text(content: bytes, name: str) -> Decoded:
+    """Decode a format that states no encoding, such as CSV or plain text. Line ends stay as they are."""
+    import chardet
+
+    found = chardet.detect(content, max_bytes=len(content) or 1, include_encodings=_TEXT_ENCODINGS, compat_names=False)
+    if (encoding := found["encoding"]) is None:
+        raise InputError(f"{name}: this is not text, but {found['mime_type'] or 'binary data'}")
+    return Decoded(content.decode(encoding), encoding)
 
 
 def format_suffix(path: Path) -> str:
@@ -127,7 +161,8 @@ def check_output(path: Path, *inputs: Location | None) -> None:
 
 
 def _is_device(path: Path) -> bool:
-    return path.exists() and not path.is_file()
+    """Tell a device, a pipe or an open stream from a file. /dev/stdout leads to a file when the shell redirects it."""
+    return bool(_OPEN_STREAM.fullmatch(path.as_posix())) or (path.exists() and not path.is_file())
 
 
 @contextmanager
@@ -143,10 +178,10 @@ def open_output(path: Path | None) -> Iterator[IO[bytes]]:
             raise OutputError(f"cannot write to stdout: {error.strerror}") from error
         return
     final = path.resolve()
-    # Renaming over a device or a pipe would replace it.
+    # Renaming over a device would replace it, and truncating it would undo the shell's >>.
     draft = path if _is_device(path) else final.with_name(f".ontolink-{uuid.uuid4().hex}.part")
     try:
-        with draft.open("wb") as file:
+        with draft.open("ab") as file:
             if path.suffix.lower() == ".gz":
                 with io.BufferedWriter(
                     gzip.GzipFile(filename="", mode="wb", compresslevel=4, fileobj=file, mtime=0)

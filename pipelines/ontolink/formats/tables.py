@@ -1,32 +1,249 @@
-"""CSV and TSV, as spreadsheets save them and as they can safely open them."""
+"""CSV, TSV and workbooks, as spreadsheets save them and as they can safely open them."""
 
 import codecs
 import csv
+import io
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import chain, islice
 from typing import IO, NamedTuple
 
 from ontolink.base.errors import InputError
-from ontolink.base.files import as_text
+from ontolink.base.files import as_text, decode_text
+from ontolink.formats.workbooks import is_workbook, read_sheets
 
 Columns = Mapping[str, Sequence[str]]
-"""Each column, with the headings that it may go by, in order of preference."""
+"""Each column, with the headings that it may go by, in order of preference. `heading_key` says how they compare."""
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _SEPARATORS = "\t,;|"
-_MAX_LINES_ABOVE_HEADER = 2000
+_MAX_ROWS_ABOVE_HEADER = 50  # Comment lines and empty rows do not count.
+_MAX_LINES_OF_HEADER = 20  # A quoted heading may hold line breaks.
+_NOT_IN_KEY = re.compile(r"[\W_]+")
 
 csv.field_size_limit(2**31 - 1)
 
 
-class Header(NamedTuple):
-    """Where a table begins, and where its known columns are."""
+class Row(NamedTuple):
+    """A row's cells as they were saved, and its line in a text file or its row in a sheet, counted from 1."""
 
-    line: int
-    separator: str
-    places: dict[str, int]
-    width: int
+    number: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class _Grid:
+    """One way to see a file as cells: a sheet of a workbook, or a text with one separator."""
+
+    name: str
+    sheet: str = ""
+    cells: Sequence[list[str]] = ()
+    lines: Sequence[str] = ()
+    separator: str = ""
+    encoding: str = ""
+
+    def __len__(self) -> int:
+        return len(self.lines or self.cells)
+
+    def place(self, number: int) -> str:
+        return f"{self.name}, {'line' if self.lines else 'row'} {number}"
+
+    def glance(self, start: int) -> list[str]:
+        """Return the row that begins at a position, however it is quoted."""
+        if not self.lines:
+            return self.cells[start]
+        lines = self.lines[start : start + _MAX_LINES_OF_HEADER]
+        return next(csv.reader(lines, delimiter=self.separator, skipinitialspace=True))
+
+    def rows(self, start: int) -> Iterator[Row]:
+        if not self.lines:
+            yield from map(Row, range(start + 1, len(self) + 1), self.cells[start:])
+        while start < len(self.lines):
+            rest = map(self.lines.__getitem__, range(start, len(self.lines)))
+            reader, first = csv.reader(rest, delimiter=self.separator, skipinitialspace=True, strict=True), start
+            try:
+                for cells in reader:
+                    end = first + reader.line_num
+                    if end > start + 1 and self.separator == "\t" and any("\t" in cell for cell in cells):
+                        raise csv.Error("two stray quotation marks enclose whole rows")
+                    yield Row(start + 1, cells)
+                    start = end
+            except csv.Error as error:
+                if self.separator != "\t":
+                    raise InputError(
+                        f"{self.place(start + 1)}: a quoted cell is not closed properly ({error})"
+                    ) from error
+                # Many programs write TSV without quoting, so that a quotation mark is only a character.
+                yield Row(start + 1, self.lines[start].rstrip("\r\n").split("\t"))
+                start += 1
+
+
+class Table:
+    """The rows under a header. They can be read any number of times."""
+
+    def __init__(self, grid: _Grid, header: int | None, columns: Columns) -> None:
+        self._grid, self._header = grid, header
+        self.name = grid.name
+        """The file, and the sheet if it is a workbook."""
+        self.sheet, self.separator, self.encoding = grid.sheet, grid.separator, grid.encoding
+        """A workbook has only the first of these, and a text file the other two."""
+        self.headings = [] if header is None else [cell.strip() for cell in next(grid.rows(header)).cells]
+        self.places = _places(self.headings, columns)
+        """The position of each wanted column that the table has."""
+        self._columns = columns
+
+    @property
+    def above(self) -> list[list[str]]:
+        """The rows above the header, such as a title or SSSOM's comments, without the empty cells that pad them.
+
+        In a text file each line is one cell, unless a spreadsheet has quoted its cells.
+        """
+        grid, rows = self._grid, []
+        for position in range(self._header or 0):
+            if grid.lines and not (line := grid.lines[position]).startswith('"'):
+                cells = [line.rstrip("\r\n").rstrip(grid.separator)]
+            else:
+                cells = next(csv.reader([line], delimiter=grid.separator)) if grid.lines else grid.cells[position]
+            rows.append(cells[: max((at + 1 for at, cell in enumerate(cells) if cell), default=0)])
+        return rows
+
+    def place(self, row: Row) -> str:
+        """Say where a row is, for a message."""
+        return self._grid.place(row.number)
+
+    def rows(self, *, keep_empty: bool = False) -> Iterator[Row]:
+        """Yield the rows in order, with one cell per heading. Empty rows and repeated headers come only on request."""
+        width, keys = len(self.headings), list(map(heading_key, self.headings))
+        probe = next(iter(self.places.values()), 0)
+        heading = self.headings[probe].casefold() if width else None
+        for row in islice(self._grid.rows(self._header or 0), self._header is not None, None):
+            cells = row.cells
+            if width and len(cells) != width:
+                if "".join(cells[width:]).strip():
+                    raise InputError(
+                        f"{self.place(row)}: the row has more cells than the header; "
+                        f"quote texts that hold {self.separator!r}"
+                    )
+                row = Row(row.number, cells := cells[:width] + [""] * (width - len(cells)))
+            # Joined files repeat the header, with a byte order mark. One cell is tried first, for speed.
+            if keep_empty or (
+                "".join(cells).strip()
+                and not (cells[probe].strip(" \ufeff").casefold() == heading and list(map(heading_key, cells)) == keys)
+            ):
+                yield row
+
+    def fields(self, row: Row) -> dict[str, str]:
+        """Return a row's trimmed cell in each wanted column; it is empty where the table lacks the column."""
+        return dict.fromkeys(self._columns, "") | {key: from_cell(row.cells[at]) for key, at in self.places.items()}
+
+
+def open_table(
+    stream: IO[bytes],
+    name: str,
+    columns: Columns,
+    required: Sequence[str],
+    *,
+    sheet: str | None = None,
+    advice: str = "",
+    header_is_optional: bool = False,
+) -> Table:
+    """Find the table that has the `required` columns, in CSV, TSV or a workbook.
+
+    Without such a header, the error lists the headings that were found and ends with `advice`. With
+    `header_is_optional`, a file that has only one column is then returned as a table without headings.
+    """
+    grids = _grids(stream.read(), name, sheet)
+    tables = [
+        Table(grid, header, columns)
+        for grid in grids
+        if (header := _find_header(grid, columns, required, header_is_optional)) is not None
+    ]
+    if tables and grids[0].lines:
+        return max(tables, key=lambda table: (len(table.places), len(table.headings)))
+    # A sheet of notes may well have one known heading, but seldom two.
+    tables = [table for table in tables if len(table.places) > 1] or tables
+    if not tables:
+        grid, headings = _likely_header(grids)
+        if len(headings) > 1 or not header_is_optional:
+            wanted = " and ".join(columns[column][0] for column in required)
+            found = ", ".join(repr(heading[:40]) for heading in headings[:30]) or "none"
+            raise InputError(f"{grid.name}: no column is headed {wanted}; the headings are {found}{advice}")
+        tables = [Table(other, None, columns) for other in ([grid] if grid.lines else grids)]
+    if len(tables) > 1:
+        sheets = ", ".join(repr(table.sheet) for table in tables)
+        raise InputError(f"{name}: the sheets {sheets} each hold such a table; name the sheet to read")
+    return tables[0]
+
+
+def heading_key(heading: str) -> str:
+    """Return the form under which headings are equal: letter case, spaces and punctuation do not count."""
+    return _NOT_IN_KEY.sub("", heading.casefold()) or heading.strip()
+
+
+def _places(headings: Sequence[str], columns: Columns) -> dict[str, int]:
+    keys = list(map(heading_key, headings))
+    return {
+        column: headings.index(found[0]) if found[0] in headings else keys.index(heading_key(found[0]))
+        for column, names in columns.items()
+        if (found := [name for name in names if heading_key(name) in keys])
+    }
+
+
+def _grids(content: bytes, name: str, sheet: str | None) -> list[_Grid]:
+    if is_workbook(content):
+        sheets = read_sheets(content, name, sheet)
+        return [_Grid(f"{name}, sheet {title!r}", title, cells) for title, cells in sheets.items()]
+    text, encoding = decode_text(content, name)
+    if not text.strip():
+        raise InputError(f"{name}: the file is empty")
+    lines = io.StringIO(text, newline="").readlines()
+    return [_Grid(name, lines=lines, separator=separator, encoding=encoding) for separator in _SEPARATORS]
+
+
+def _first_rows(grid: _Grid) -> Iterator[tuple[int, list[str]]]:
+    """Yield the positions at which a header may stand, each with its cells that are not empty."""
+    left = _MAX_ROWS_ABOVE_HEADER
+    for position in range(len(grid)):
+        filled = [text for cell in grid.glance(position) if (text := cell.strip())]
+        yield position, filled
+        if not (left := left - bool(filled and not filled[0].startswith("#"))):
+            return
+
+
+def _find_header(grid: _Grid, columns: Columns, required: Sequence[str], is_optional: bool) -> int | None:
+    column_keys = {column: set(map(heading_key, names)) for column, names in columns.items()}
+    header, most_known, width, width_before = None, 0, 0, 0
+    for position, filled in _first_rows(grid):
+        keys = set(map(heading_key, filled))
+        known = {column for column, names in column_keys.items() if not keys.isdisjoint(names)}
+        if known.issuperset(required):
+            if header is None:
+                # In the middle of a list, "name" is a term like any other.
+                is_better = not is_optional or len(known) > 1 or len(filled) > width_before
+            else:
+                # What looked like the header was a title or a note, such as "Name: my terms".
+                is_better = len(known) > most_known and (len(filled) > width or not width_before)
+                is_better |= width == 1 < len(filled)
+            if is_better:
+                header, most_known, width = position, len(known), len(filled)
+        width_before = 0 if filled and filled[0].startswith(("#", "sep=")) else len(filled)
+    return header
+
+
+def _likely_header(grids: Sequence[_Grid]) -> tuple[_Grid, list[str]]:
+    """Without known headings, go by shape: the first row that is as wide as nearly all of the rows are."""
+    guesses = []
+    for grid in grids:
+        rows = [(at, filled) for at, filled in _first_rows(grid) if filled and not filled[0].startswith("#")]
+        widths = Counter(len(grid.glance(at)) for at, _ in rows)
+        # Names hold commas and semicolons, but hardly all of them do, and none holds a tab.
+        is_split = grid.separator in ("", "\t") or widths[1] <= len(rows) // 4
+        widest = max((filled for _, filled in rows), key=len, default=[])
+        first = next((filled for _, filled in rows if 2 * len(filled) > len(widest)), [])
+        guesses.append((grid, first if is_split else []))
+    return max(guesses, key=lambda guess: len(guess[1]))
 
 
 def as_cell(text: str) -> str:
@@ -48,6 +265,18 @@ def write_rows(rows: Iterable[Iterable[object]], stream: IO[bytes], separator: s
 def read_records(stream: IO[bytes]) -> Iterator[list[str]]:
     """Read CSV that a program wrote: commas, no header, and fields of any length."""
     return csv.reader(as_text(stream))
+
+
+class Header(NamedTuple):
+    """Where a table begins, and where its known columns are."""
+
+    line: int
+    separator: str
+    places: dict[str, int]
+    width: int
+
+
+_MAX_LINES_ABOVE_HEADER = 2000
 
 
 def _heading(cell: str) -> str:
