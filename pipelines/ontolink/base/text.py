@@ -16,8 +16,25 @@ MAX_COMPARED_CHARACTERS = 2000
 _PLAIN_WORDS = re.compile(r"(?:[A-Za-z][a-z]*+(?: |$))++")
 _CAMEL_BOUNDARY = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})")
 _ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}])[\u0300-\u036f]+")
-# Ideographs stand alone, since their scripts use no spaces. Signs are words: they tell CD4+ from CD4-, and C from C++.
-_WORD = regex.compile(r"\p{Han}|[[\p{L}\p{M}]--\p{Han}]+|\p{N}+(?:\.\p{N}+)*|[+#<>%]|(?<=\w)-$", regex.V1)
+_WORD = regex.compile(
+    r"""
+    \p{Han}                                # Ideographs stand alone, since their scripts use no spaces.
+    | [[\p{L}\p{M}]--\p{Han}]+
+    | \p{N}+(?:\.\p{N}+)*
+    | [<>]=? | [+\#%±≠\p{Sc}]              # Signs are words: they tell C from C++, and >= 65 from <= 65.
+    | (?<=^|[\s(\[<>=])-(?=\d)             # A minus before a number: -20.
+    | (?<=[\w(/])-(?=$|[)/]|\s(?!and\b|or\b|to\b|und\b))  # CD4- and (-), but not "pre- and postnatal".
+    """,
+    regex.V1 | regex.VERBOSE,
+)
+_SIGNS = str.maketrans({"≥": ">=", "⩾": ">=", "≧": ">=", "≤": "<=", "⩽": "<=", "≦": "<=", "−": "-", "–": "-", "‑": "-"})
+_THOUSANDS_MARK = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
+_BARE_DECIMAL_POINT = re.compile(r"(?<![\w.])\.(?=\d)")
+# Only a letter on its own is a symbol; one beside other Greek letters is part of a Greek word.
+_GREEK_SYMBOL = regex.compile(r"(?<!\p{Greek})[α-ω](?!\p{Greek})")
+_CODE = re.compile(r"[^\W_]+(?:[-./_][^\W_]+)*")
+_CODE_PUNCTUATION = str.maketrans("", "", "-./_")
+_MIN_CODE_CHARACTERS = 4
 _POSSESSIVE = regex.compile(r"['’]s\b")
 
 FUNCTION_WORDS = frozenset(
@@ -42,16 +59,24 @@ def readable(name: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    """Split a text into lower-case words without accents. Numbers and qualifiers are kept."""
+    """Split a text into lower-case words without accents. Numbers and signs are words too."""
     text = text[:MAX_COMPARED_CHARACTERS]
     if _PLAIN_WORDS.fullmatch(text):
         return text.lower().split()
     if not text.islower():
         text = _CAMEL_BOUNDARY.sub(" ", text)
     if not text.isascii():
-        text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+        text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text))).translate(_SIGNS)
+        text = _GREEK_SYMBOL.sub(_letter_name, text.casefold())
     text = text.casefold()
+    if "," in text or "." in text:
+        text = _BARE_DECIMAL_POINT.sub("0.", _THOUSANDS_MARK.sub("", text))
     return _WORD.findall(_POSSESSIVE.sub("", text) if "'" in text or "’" in text else text)
+
+
+def _letter_name(letter: "regex.Match[str]") -> str:
+    # Unicode spells it "lamda". The dots part it from its neighbours, where a space would turn a hyphen into a sign.
+    return f"·{unicodedata.name(letter[0]).split()[-1].replace('LAMDA', 'LAMBDA')}·"
 
 
 @lru_cache(maxsize=1 << 12)
@@ -86,6 +111,17 @@ def numbers_in(text_words: Iterable[str]) -> frozenset[str]:
     return frozenset(
         _NUMBER_WORDS.get(word) or word.lstrip("0") for word in text_words if word in _NUMBER_WORDS or word[0].isdigit()
     )
+
+
+def squeezed(text: str) -> str:
+    """Return a text's letters and digits alone, so that VCT-R640 and vctr 640 read the same."""
+    return "".join(filter(str.isalnum, text[:MAX_COMPARED_CHARACTERS].casefold()))
+
+
+def codes_in(text: str) -> list[str]:
+    """Return the model numbers and other codes of a text, without their punctuation: "vctr640" for VCT-R640."""
+    codes = (code.translate(_CODE_PUNCTUATION) for code in _CODE.findall(text[:MAX_COMPARED_CHARACTERS].casefold()))
+    return [code for code in codes if len(code) >= _MIN_CODE_CHARACTERS and not code.isalpha()]
 
 
 def estimate_tokens(text: str) -> int:
