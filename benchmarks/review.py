@@ -17,7 +17,6 @@ from ontolink.data.graph import Entity, Name
 from ontolink.matching.api import match_run
 from ontolink.review.items import ReviewItem, review_items
 from ontolink.review.page import write_page
-from ontolink.service.settings import THRESHOLDS
 
 ANSWERS = 100
 RANDOM_RUNS = 3
@@ -35,7 +34,7 @@ def simulate(source: Graph, target: Graph, reference: Alignment) -> None:
             return ontolink.evaluate(ontolink.match(source, target, known=known, server=server), reference).overall.f1
 
         with match_run(source, target, server=server) as run:
-            items = review_items(run, run.match(None, None), THRESHOLDS["default"])
+            items = review_items(run, run.match(None, None), ontolink.presets.DEFAULT.threshold)
         by_chance = mean(f1_after(random.Random(seed).sample(items, ANSWERS)) for seed in range(RANDOM_RUNS))
         print(f"F1 {f1_after([]):.3f}; after the most doubtful {f1_after(items[:ANSWERS]):.3f}; random {by_chance:.3f}")
 

@@ -1,3 +1,4 @@
+from . import presets as presets
 from . import stages as stages
 from .base.errors import OntolinkError as OntolinkError
 from .data.alignment import Alignment as Alignment
@@ -22,6 +23,7 @@ from .linking.linker_training import train_linker as train_linker
 from .linking.text_linker import TextLinker as TextLinker
 from .matching.api import match as match
 from .matching.api import rescore as rescore
+from .matching.presets import Preset as Preset
 from .matching.training.classifier_training import train_classifier as train_classifier
 from .matching.training.matcher_training import train_matcher as train_matcher
 from .matching.training.sampled_tasks import Task as Task

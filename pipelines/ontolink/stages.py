@@ -1,4 +1,6 @@
 """The stages of matching, for building a pipeline or changing a preset's."""
 
+from ontolink.matching import stages
 from ontolink.matching.stages import *  # noqa: F403
-from ontolink.matching.stages import __all__ as __all__
+
+__all__ = list(dir(stages))

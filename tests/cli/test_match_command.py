@@ -15,7 +15,9 @@ from support import COMMAND, REFERENCE, SHOP, STORE, assert_one_line_error, grap
 def test_the_examples_match_beyond_equal_strings_and_always_alike(server, tmp_path):
     output = tmp_path / "out.rdf"
     summary = succeed("match", SHOP, STORE, "-o", output).stderr
-    assert "RecallMatcher" in summary
+    assert "Unmatched" in summary
+    assert "RecallMatcher" not in summary
+    assert "RecallMatcher" in succeed("match", SHOP, STORE, "--verbose", "--server", server.url).stderr
     assert "borrow" in summary
     pairs = local_pairs(ontolink.read_alignment(output))
     assert {("MountainBicycle", "C03"), ("frameColour", "P03"), ("dateOfDelivery", "P04")} <= pairs

@@ -1,5 +1,6 @@
 """The default pipeline's behaviour, with the shipped weights."""
 
+import gc
 import itertools
 import weakref
 
@@ -8,9 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ontolink
-from ontolink import Alignment, Correspondence, Graph, Selection, stages
+from ontolink import Alignment, Correspondence, Graph, Selection, presets, stages
 from ontolink.base.errors import InputError
-from ontolink.base.machine import without_cycle_collection
 from ontolink.data.graph import Entity, Kind, Name
 from ontolink.data.languages import needs_multilingual
 from support import REFERENCE, graph_from, graphs, local_pairs, turtle
@@ -97,13 +97,48 @@ def test_only_a_large_task_loses_its_hopeless_candidates(shop, store):
     assert found.pairs() & ontolink.read_alignment(REFERENCE).pairs() <= kept < found.pairs()
 
 
+def test_the_contender_filter_needs_no_earlier_scores(shop, store):
+    everything = Alignment(Correspondence(left.iri, right.iri, 0.5) for left in shop for right in store)
+    kept = stages.ContenderFilter(affordable=10)(shop, store, everything).pairs()
+    assert (SHOP + "DiscBrake", STORE + "C08") in kept
+    assert len(kept) < len(everything) / 3
+
+
 def test_a_match_keeps_no_graph_alive(server):
     pair = graphs(classes("gout", "asthma"), classes("gout", "asthmas"))
     held = [weakref.ref(graph) for graph in pair]
-    with without_cycle_collection():
+    gc.disable()  # As the command does, so nothing but reference counts may be needed.
+    try:
         ontolink.match(*pair, server=server)
         del pair
         assert [reference() for reference in held] == [None, None]
+    finally:
+        gc.enable()
+
+
+def test_the_hosts_garbage_collector_stays_on(server, shop, store):
+    seen = []
+
+    def note(_source, _target, alignment):
+        seen.append(gc.isenabled())
+        return alignment
+
+    ontolink.match(shop, store, preset=presets.DEFAULT.with_stage(note), server=server)
+    assert seen == [True]
+
+
+def test_a_users_stage_fits_anywhere_in_the_default_pipeline(server, shop, store):
+    def no_orders(_source, _target, alignment):
+        return Alignment(pair for pair in alignment if not pair.source.endswith("#Order"))
+
+    plain = ontolink.match(shop, store, server=server).pairs()
+    expected = {pair for pair in plain if pair[0] != SHOP + "Order"}
+    assert expected < plain
+    for step in ("NeighbourMatcher", "LinkerScorer", "ConfidenceFilter", "MaxWeightExtractor"):
+        preset = presets.DEFAULT.with_stage(no_orders, after=step)
+        assert ontolink.match(shop, store, preset=preset, server=server).pairs() == expected
+    with pytest.raises(InputError, match="no step 'Scorer'; choose from RecallMatcher"):
+        presets.DEFAULT.with_stage(no_orders, before="Scorer")
 
 
 def test_a_huge_task_is_scored_in_parts(server, shop, store, monkeypatch):

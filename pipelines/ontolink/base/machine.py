@@ -3,9 +3,8 @@
 import atexit
 import gc
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -31,22 +30,11 @@ def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Re
         return list(pool.map(work, items))
 
 
-@contextmanager
-def without_cycle_collection() -> Iterator[None]:
-    """Graphs are millions of objects with no cycles; the collector would rescan them over and over."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
 def tune_own_process() -> None:
     """Set up a process that runs nothing but ontolink. Call it before NumPy is imported."""
     # OpenBLAS's idle threads spin, and take a core from the other process. Little work here is dense algebra.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(20_000, 3, 3)
+    # Reading a graph makes millions of objects and no cycles. The default thresholds would rescan them constantly.
+    gc.set_threshold(100_000, 5, 5)
     # The last collection would only free what the system is about to.
     atexit.register(gc.freeze)

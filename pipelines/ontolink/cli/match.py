@@ -1,5 +1,6 @@
 """`ontolink match`."""
 
+import gc
 import logging
 from typing import Any
 
@@ -9,7 +10,6 @@ import ontolink
 from ontolink.base.files import check_inputs
 from ontolink.cli import options
 from ontolink.formats.alignments.alignment_outputs import check_alignment_output
-from ontolink.service.settings import MODEL_ROLES
 
 logger = logging.getLogger(__name__)
 
@@ -22,6 +22,7 @@ logger = logging.getLogger(__name__)
 @options.matching
 @options.selection
 @options.server
+@options.verbose
 @options.quiet
 def match(source: str, target: str, output: str | None, **settings: Any) -> None:
     """Find the entities of SOURCE and TARGET that are the same.
@@ -36,7 +37,9 @@ def match(source: str, target: str, output: str | None, **settings: Any) -> None
     if output:
         check_alignment_output(output, *inputs)
     check_inputs(*inputs)
-    options.start_server(settings, MODEL_ROLES[settings["preset"]])
+    options.start_server(settings)
+    # A graph is millions of objects with no cycles, which the collector would scan over and over.
+    gc.disable()
     only = options.take_selection(settings)
     alignment = ontolink.match(source, target, only=only, **settings)
     ontolink.write_alignment(alignment, output)

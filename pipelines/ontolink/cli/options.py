@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from ontolink.matching.presets import PRESETS, find_preset
+
 if TYPE_CHECKING:
     from ontolink.data.selection import Selection
 
@@ -24,12 +26,20 @@ def _set_quiet(_context: click.Context, _parameter: click.Parameter, quiet: bool
         logging.getLogger("ontolink").setLevel(logging.WARNING)
 
 
+def _set_verbose(_context: click.Context, _parameter: click.Parameter, verbose: bool) -> None:
+    if verbose:
+        logging.getLogger("ontolink").setLevel(logging.DEBUG)
+
+
 def _check_device(_context: click.Context, _parameter: click.Parameter, device: str) -> str:
     if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", device):
         raise click.BadParameter(f"there is no device {device!r}; choose auto, cpu, cuda or cuda:N")
     return device
 
 
+verbose = click.option(
+    "-v", "--verbose", is_flag=True, expose_value=False, callback=_set_verbose, help="Also print what each stage did."
+)
 quiet = click.option("-q", "--quiet", is_flag=True, expose_value=False, callback=_set_quiet, help="Print no summary.")
 device = click.option(
     "--device", default="auto", show_default=True, callback=_check_device, help="auto, cpu, cuda or cuda:N."
@@ -37,6 +47,7 @@ device = click.option(
 server = together(
     click.option("--server", metavar="URL", help="Use a running `ontolink serve`, not a private server."), device
 )
+name_model = click.option("--name-model", metavar="DIR", help="A folder from `ontolink train names`.")
 matching = together(
     click.option(
         "--background",
@@ -59,12 +70,16 @@ matching = together(
     ),
     click.option(
         "--preset",
-        type=click.Choice(["default", "fine-tom", "tom"]),
+        type=click.Choice(list(PRESETS)),
         default="default",
         help="The scorer: the linker, Fine-TOM's ALBERT, or TOM's zero-shot encoder.",
     ),
     click.option(
         "--model", metavar="DIR", help="The preset's model: a folder from `ontolink train`, or a Hugging Face name."
+    ),
+    name_model,
+    click.option(
+        "--language", metavar="TAG", help="The names' language, such as en or de.  [default: judged from their words]"
     ),
 )
 known_pairs = click.option(
@@ -96,9 +111,10 @@ selection = together(
 
 
 def start_server(settings: dict[str, Any], role: str | None = None) -> None:
-    """Replace the `server` options by a server for the length of the command, and have it load the model of `role`.
+    """Replace the `server` options by a server for the length of the command, and have it load its models.
 
-    Call this before importing the numeric libraries, so that both processes get ready at once.
+    Those are the preset's, or that of `role`. Call this before importing the numeric libraries, so that
+    both processes get ready at once.
     """
     chosen = settings.pop("device")
     if settings["server"] or settings.get("ray"):
@@ -107,7 +123,10 @@ def start_server(settings: dict[str, Any], role: str | None = None) -> None:
     else:
         from ontolink.service.private_server import PrivateServer, model_location
 
-        preload = [f"{role}={model_location(settings['model']) or ''}"] if role else []
+        model, names = model_location(settings.get("model")), model_location(settings.get("name_model"))
+        preload = [f"{role}={model or ''}"] if role else []
+        if "preset" in settings:
+            preload = find_preset(settings["preset"]).preload(model, names)
         settings["server"] = click.get_current_context().with_resource(PrivateServer(preload, chosen))
 
 

@@ -8,7 +8,6 @@ import click
 import ontolink
 from ontolink.base.files import check_inputs, check_output, local_path
 from ontolink.cli import options
-from ontolink.service.settings import MODEL_ROLES
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +30,6 @@ def review(alignment: str, source: str, target: str, output: str, **settings: An
     inputs = alignment, source, target, settings["known"], *settings["background"]
     check_output(local_path(output), *inputs)
     check_inputs(*inputs)
-    options.start_server(settings, MODEL_ROLES[settings["preset"]])
+    options.start_server(settings)
     count = ontolink.write_review(alignment, source, target, output, **settings)
     logger.info("Wrote %s pairs to %s; open it in a browser", f"{count:,}", output)

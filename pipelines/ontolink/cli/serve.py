@@ -8,9 +8,10 @@ import click
 
 from ontolink.base.files import check_inputs, local_path, open_input
 from ontolink.cli import options
+from ontolink.matching.presets import find_preset
 from ontolink.service.private_server import model_location
 from ontolink.service.processes import start_server
-from ontolink.service.settings import DEFAULT_QUEUE, MODEL_ROLES, MatchDefaults, ServerSettings
+from ontolink.service.settings import DEFAULT_QUEUE, MatchDefaults, ServerSettings
 
 
 @click.command()
@@ -43,16 +44,14 @@ def serve(until_stdin_closes: bool, **given: Any) -> None:
     for location in given["background"]:
         with open_input(local_path(location)):
             pass
-    given["model"] = model_location(given["model"])
+    given["model"], given["name_model"] = model_location(given["model"]), model_location(given["name_model"])
     defaults = MatchDefaults(**{name: given.pop(name) for name in MatchDefaults.__struct_fields__})
-    preload = (
-        f"linking={given['link_model'] or ''}"
-        if given["kb"]
-        else f"{MODEL_ROLES[defaults.preset]}={defaults.model or ''}"
-    )
+    preload = find_preset(defaults.preset).preload(defaults.model, defaults.name_model)
+    if given["kb"]:
+        preload = [f"linking={given['link_model'] or ''}"]
     # As a container's first process, this one would otherwise ignore the signal.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    settings = ServerSettings(matching=defaults, preload=(preload,), **given)
+    settings = ServerSettings(matching=defaults, preload=tuple(preload), **given)
     with start_server(settings, capture=False, share_stdin=until_stdin_closes) as server:
         try:
             sys.exit(server.wait())

@@ -51,7 +51,7 @@ class StageCount(NamedTuple):
 
     stage: str
     pairs: int
-    set_aside: int
+    certain: int
 
 
 class Alignment:
@@ -78,8 +78,6 @@ class Alignment:
         }
         """One column per score; NaN where a pair has none."""
         self._extensions = _objects([cell.extensions or None for cell in listed])
-        self.set_aside: Alignment | None = None
-        """The certain pairs, between the splitter and its merge step. They are not iterated or counted."""
         self.stage_counts: tuple[StageCount, ...] = ()
         """How a pipeline arrived at this alignment."""
         self.extensions: Mapping[str, str] = {}
@@ -163,10 +161,10 @@ class Alignment:
         result.confidences = scores
         return result
 
-    def with_set_aside(self, certain: "Alignment | None") -> "Alignment":
-        """Replace the pairs that are set aside."""
+    def without_evidence(self, name: str) -> "Alignment":
+        """Forget the scores under one name."""
         result = copy(self)
-        result.set_aside = certain
+        result.evidence = {other: column for other, column in self.evidence.items() if other != name}
         return result
 
     def union(self, other: "Alignment") -> "Alignment":

@@ -1,15 +1,14 @@
 """Matching two graphs from end to end."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, get_args
 
 from ontolink.base.errors import InputError, ModelError
-from ontolink.base.machine import without_cycle_collection
+from ontolink.matching.presets import Preset, find_preset
 from ontolink.service.private_server import connect, model_location
-from ontolink.service.settings import MODEL_ROLES, Cardinality, Preset
+from ontolink.service.settings import Cardinality
 
 if TYPE_CHECKING:
     from ontolink.base.files import Location
@@ -19,8 +18,6 @@ if TYPE_CHECKING:
     from ontolink.formats.graphs.read import GraphSource
     from ontolink.matching.run import MatchRun
     from ontolink.service.client import Models
-
-logger = logging.getLogger(__name__)
 
 
 def match(
@@ -33,32 +30,77 @@ def match(
     cardinality: Cardinality = "one",
     threshold: float | None = None,
     only: "Selection | None" = None,
-    preset: Preset = "default",
+    language: str | None = None,
+    preset: Preset | str = "default",
     model: "Location | None" = None,
+    name_model: "Location | None" = None,
     server: "str | Models | None" = None,
 ) -> "Alignment":
     """Find the entities of two graphs that are the same.
 
-    The graphs are files, rdflib graphs or `Graph` objects; docs/matching.md explains the options. Without `server`
-    (a URL, a `Client` or a `PrivateServer`), a private one runs for the length of the call.
+    Args:
+        source: A file, an rdflib graph or a `Graph`.
+        target: Likewise.
+        known: Earlier decisions. Accepted pairs are kept and support their neighbours; rejected ones never return.
+        candidates: Another tool's pairs, to consider beside ontolink's own.
+        background: Ontologies whose synonyms and cross-references bridge the two graphs.
+        cardinality: How many partners an entity may have.
+        threshold: The lowest confidence to keep; by default the preset's.
+        only: The kinds, prefixes or branches to match.
+        language: The names' language, such as "en" or "de". By default it is judged from their words.
+        preset: The pipeline: a `Preset`, or "default", "fine-tom" or "tom".
+        model: A folder from `train_matcher`; with the other presets, their model's folder or Hugging Face name.
+        name_model: A folder from `train_names`.
+        server: A URL, a `Client` or a `PrivateServer`. Without it, a private one runs for the length of the call.
     """
-    settings: dict[str, Any] = {
-        "known": known,
-        "background": background,
-        "only": only,
-        "preset": preset,
-        "model": model,
-    }
-    with match_run(source, target, cardinality=cardinality, server=server, **settings) as run:
+    with match_run(
+        source,
+        target,
+        known=known,
+        background=background,
+        cardinality=cardinality,
+        only=only,
+        language=language,
+        preset=preset,
+        model=model,
+        name_model=name_model,
+        server=server,
+    ) as run:
         return run.match(candidates, threshold)
 
 
-def rescore(source: "GraphSource", target: "GraphSource", alignment: "AlignmentSource", **settings: Any) -> "Alignment":
+def rescore(
+    source: "GraphSource",
+    target: "GraphSource",
+    alignment: "AlignmentSource",
+    *,
+    known: "AlignmentSource | None" = None,
+    background: "Location | Sequence[GraphSource]" = (),
+    cardinality: Cardinality = "one",
+    only: "Selection | None" = None,
+    language: str | None = None,
+    preset: Preset | str = "default",
+    model: "Location | None" = None,
+    name_model: "Location | None" = None,
+    server: "str | Models | None" = None,
+) -> "Alignment":
     """Give each equivalence of another tool's alignment ontolink's confidence, adding and dropping nothing.
 
-    It takes the options of `match`, apart from `candidates` and `threshold`.
+    `match` explains the options.
     """
-    with match_run(source, target, **settings) as run:
+    with match_run(
+        source,
+        target,
+        known=known,
+        background=background,
+        cardinality=cardinality,
+        only=only,
+        language=language,
+        preset=preset,
+        model=model,
+        name_model=name_model,
+        server=server,
+    ) as run:
         return run.rescore(alignment)
 
 
@@ -67,20 +109,35 @@ def match_run(
     source: "GraphSource",
     target: "GraphSource",
     *,
+    known: "AlignmentSource | None" = None,
+    background: "Location | Sequence[GraphSource]" = (),
     cardinality: Cardinality = "one",
-    preset: Preset = "default",
+    only: "Selection | None" = None,
+    language: str | None = None,
+    preset: Preset | str = "default",
     model: "Location | None" = None,
+    name_model: "Location | None" = None,
     server: "str | Models | None" = None,
-    **inputs: Any,
 ) -> Iterator["MatchRun"]:
-    """Check the settings, and read the inputs while the server starts."""
-    for name, value, choices in (("preset", preset, Preset), ("cardinality", cardinality, Cardinality)):
-        if value not in get_args(choices):
-            raise InputError(f"there is no {name} {value!r}; choose from {', '.join(get_args(choices))}")
-    folder = model_location(model)
-    if preset == "default" and folder and not Path(folder).is_dir():
+    """Check the options, and read the inputs while the server starts."""
+    preset, folder, name_folder = find_preset(preset), model_location(model), model_location(name_model)
+    if cardinality not in get_args(Cardinality):
+        raise InputError(f"there is no cardinality {cardinality!r}; choose from {', '.join(get_args(Cardinality))}")
+    if preset.uses_linker and folder and not Path(folder).is_dir():
         raise ModelError(f"{folder}: there is no such model folder (Hugging Face names go with a preset)")
-    with connect(server, [f"{MODEL_ROLES[preset]}={folder or ''}"]) as models, without_cycle_collection():
+    with connect(server, preset.preload(folder, name_folder)) as models:
         from ontolink.matching.run import MatchRun  # It imports the numeric libraries, which takes a moment too.
 
-        yield MatchRun(source, target, models, preset=preset, model=folder, many=cardinality == "many", **inputs)
+        yield MatchRun(
+            source,
+            target,
+            models,
+            known=known,
+            background=background,
+            cardinality=cardinality,
+            only=only,
+            language=language,
+            preset=preset,
+            model=folder,
+            name_model=name_folder,
+        )

@@ -3,21 +3,24 @@
 import logging
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ontolink.base.files import Location
 from ontolink.data.alignment import EQUIVALENT, Alignment
-from ontolink.data.languages import main_language, needs_multilingual
+from ontolink.data.languages import main_language
 from ontolink.data.selection import Selection
 from ontolink.formats.alignments.alignment_files import AlignmentSource, read_alignment
 from ontolink.formats.graphs.read import GraphSource, read_graph
 from ontolink.matching import presets, stages
 from ontolink.matching.background import with_background
+from ontolink.matching.model_choice import ModelChoice
+from ontolink.matching.presets import Preset, Setup, pipeline
 from ontolink.matching.stages.known_pairs import fitted_to, other_relations
 from ontolink.matching.summary import log_summary
 from ontolink.service.client import Models
-from ontolink.service.settings import Preset
+from ontolink.service.settings import Cardinality
 
 logger = logging.getLogger(__name__)
 
@@ -33,21 +36,27 @@ class MatchRun:
         *,
         preset: Preset,
         model: str | None,
-        many: bool,
+        name_model: str | None,
+        language: str | None,
+        cardinality: Cardinality,
         known: AlignmentSource | None = None,
         background: Location | Sequence[GraphSource] = (),
         only: Selection | None = None,
     ) -> None:
-        self._server, self._preset, self._model, self._many = server, preset, model, many
+        self.preset = preset
         self._only = only or Selection()
         whole = read_graph(source), read_graph(target)
         decisions = Alignment() if known is None else fitted_to(*whole, read_alignment(known))
         self.graphs = left, right = self._only.narrow(*whole)
         """The graphs as they were read, without what the background adds."""
         self.known = decisions.between(left, right)
-        self._multilingual = preset == "default" and needs_multilingual(left, right)
-        if self._multilingual and not model:
-            logger.info("Using the multilingual encoder, for labels in %s and %s", *map(main_language, self.graphs))
+        choice = ModelChoice(model)
+        if preset.uses_linker:
+            choice = ModelChoice.for_graphs(left, right, model, name_model, language)
+        if not choice.is_english:
+            languages = [language] if language else dict.fromkeys(map(main_language, self.graphs))
+            logger.info("Using the multilingual encoder, for labels in %s", " and ".join(languages))
+        self.setup = Setup(server, choice, preset.threshold, cardinality, self.known)
         for bridge in map(read_graph, [background] if isinstance(background, str | os.PathLike) else background):
             left, right = with_background(left, bridge), with_background(right, bridge)
         self._bridged = left, right
@@ -55,30 +64,20 @@ class MatchRun:
     def scored(
         self, further: AlignmentSource | None = None, *, keep_given: bool = False, keep_rivals: bool = False
     ) -> Alignment:
-        """Return all candidates with their confidence, and the certain pairs set aside.
+        """Return all candidates with their confidence, and the certain pairs marked as set aside.
 
         The rivals of certain pairs are dropped, apart from the `further` ones with `keep_given`, and all with
         `keep_rivals`.
         """
         given = None if further is None else fitted_to(*self._bridged, read_alignment(further))
-        listed = presets.candidate_stages(
-            self._preset,
-            self._server,
-            model=self._model,
-            multilingual=self._multilingual,
-            known=self.known,
-            given=given,
-            many=self._many or keep_rivals,
-        )
-        if given and keep_given:
-            listed.append(stages.GivenCandidates(given))
-        listed.append(presets.scorer(self._preset, self._server, self._model, self._multilingual))
-        return stages.Pipeline(listed)(*self._bridged)
+        setup = replace(self.setup, candidates=given, cardinality="many" if keep_rivals else self.setup.cardinality)
+        steps = [*self.preset.proposing, *([presets.GIVEN] if keep_given else []), *self.preset.scoring]
+        return pipeline(steps, setup)(*self._bridged)
 
     def select(self, scored: Alignment, threshold: float | None = None) -> Alignment:
         """Turn scored candidates into the result."""
-        listed = presets.selection_stages(self._preset, threshold=threshold, known=self.known, many=self._many)
-        result = stages.Pipeline(listed)(*self._bridged, scored)
+        setup = self.setup if threshold is None else replace(self.setup, threshold=threshold)
+        result = pipeline(self.preset.selecting, setup)(*self._bridged, scored)
         left, right = (self._only.has_wanted_kind(graph) for graph in self.graphs)
         result = result.select(left[self.graphs[0].rows(result.sources)] & right[self.graphs[1].rows(result.targets)])
         result = result.union(other_relations(self.known))

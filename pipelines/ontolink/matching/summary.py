@@ -1,31 +1,42 @@
-"""The closing summary of a match: what was read, what each stage left, and why a result is empty."""
+"""The closing summary of a match: what was read, what was found, and why a result is empty."""
 
 import logging
 from itertools import pairwise
 
-from ontolink.data.alignment import Alignment
+from ontolink.data.alignment import EQUIVALENT, Alignment
 from ontolink.data.graph import Graph
 from ontolink.matching.features.shared_terms import shared_terms
 
 logger = logging.getLogger(__name__)
+WORTH_REVIEWING = 0.8
+"""Pairs below this confidence are wrong often enough to deserve a look."""
 
 
 def log_summary(source: Graph, target: Graph, alignment: Alignment) -> None:
-    """Log the counts at the level INFO, and the cause of an empty result as a warning."""
-    logger.info("Source  %s: %s", source.name, source.describe())
-    logger.info("Target  %s: %s", target.name, target.describe())
-    borrowed = len(shared_terms(source, target).borrowed)
-    if borrowed:
-        logger.info("Shared  %s terms that both graphs borrow under one IRI; they are not output", f"{borrowed:,}")
-    for stage, pairs, set_aside in alignment.stage_counts:
-        logger.info("  %-20s %9s pairs%s", stage, f"{pairs:,}", f" + {set_aside:,} certain" if set_aside else "")
+    """Log the counts at the level INFO, each stage's at DEBUG, and the cause of an empty result as a warning."""
+    logger.info("Source     %s: %s", source.name, source.describe())
+    logger.info("Target     %s: %s", target.name, target.describe())
+    if borrowed := len(shared_terms(source, target).borrowed):
+        logger.info("Shared     %s terms that both graphs borrow under one IRI; they are not output", f"{borrowed:,}")
+    for stage, pairs, certain in alignment.stage_counts:
+        logger.debug("  %-20s %9s pairs%s", stage, f"{pairs:,}", f", {certain:,} of them certain" if certain else "")
+    matched = alignment.select(alignment.relations == EQUIVALENT)
+    logger.info("Matched    %s pairs", f"{len(matched):,}")
+    sides = (source, matched.sources), (target, matched.targets)
+    unmatched = (f"{len(graph) - borrowed - len(set(iris)):,}" for graph, iris in sides)
+    logger.info("Unmatched  %s entities of the source, %s of the target", *unmatched)
+    if doubtful := int((matched.confidences < WORTH_REVIEWING).sum()):
+        logger.info("Doubtful   %s pairs below %s are worth a look: ontolink review", f"{doubtful:,}", WORTH_REVIEWING)
+    for before, after in pairwise(alignment.stage_counts):
+        if after.stage == "ConflictFilter" and (dropped := before.pairs - after.pairs):
+            logger.info("Dropped    %s pairs that conflict with what the graphs declare", f"{dropped:,}")
     if not len(alignment):
         logger.warning("The alignment is empty: %s.", _why_empty(source, target, alignment, borrowed))
 
 
 def _why_empty(source: Graph, target: Graph, alignment: Alignment, borrowed: int) -> str:
     for before, after in pairwise(alignment.stage_counts):
-        if before.pairs and not after.pairs + after.set_aside:
+        if before.pairs and not after.pairs:
             hint = "; a lower threshold would keep some" if after.stage == "ConfidenceFilter" else ""
             return f"{after.stage} removed all {before.pairs:,} candidates{hint}"
     if set(source.families).isdisjoint(target.families):

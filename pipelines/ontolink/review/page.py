@@ -16,8 +16,8 @@ from ontolink.formats.alignments.curies import Prefixes, as_iri
 from ontolink.formats.graphs.read import GraphSource
 from ontolink.matching.api import match_run
 from ontolink.matching.features.name_pairs import NamePairs
+from ontolink.matching.presets import find_preset
 from ontolink.review.items import ReviewItem, review_items
-from ontolink.service.settings import THRESHOLDS
 
 _ASSETS = Path(__file__).parent
 _SCRIPTS = ("dom.js", "decisions.js", "views.js", "page.js")
@@ -40,7 +40,7 @@ def write_review(
     """
     check_output(path := local_path(output))
     given = read_alignment(alignment)
-    threshold = THRESHOLDS[settings.get("preset", "default")] if threshold is None else threshold
+    threshold = find_preset(settings.get("preset", "default")).threshold if threshold is None else threshold
     with match_run(source, target, **settings) as run:
         items = review_items(run, given, threshold)
     write_page(run.graphs[0], run.graphs[1], items, threshold, path)

@@ -7,10 +7,8 @@ from msgspec import Meta, Struct
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
-Preset = Literal["default", "fine-tom", "tom"]
+PresetName = Literal["default", "fine-tom", "tom"]
 Cardinality = Literal["one", "many"]
-MODEL_ROLES: dict[Preset, str] = {"default": "matching", "fine-tom": "classifier", "tom": "encoder"}
-THRESHOLDS: dict[Preset, float] = {"default": 0.3, "fine-tom": 0.8, "tom": 0.9}
 
 DEFAULT_QUEUE = 32
 
@@ -94,8 +92,10 @@ class MatchDefaults(Struct, frozen=True):
     background: tuple[str, ...] = ()
     cardinality: Cardinality = "one"
     threshold: float | None = None
-    preset: Preset = "default"
+    preset: PresetName = "default"
     model: str | None = None
+    name_model: str | None = None
+    language: str | None = None
 
 
 class ServerSettings(Struct, frozen=True):

@@ -46,7 +46,9 @@ class StageRequest(Struct, forbid_unknown_fields=True):
     source: GraphId = ""
     target: GraphId = ""
     cells: list[Cell] = []
-    set_aside: list[Cell] = []
+    set_aside: Annotated[
+        list[Cell], Meta(description="The certain pairs of the last reply, if not among the cells.")
+    ] = []
     parameters: Annotated[dict[str, Any], Meta(description="As for POST /match.")] = {}
     model: ModelName = None
 
@@ -55,7 +57,7 @@ class StageReply(Struct):
     """The next alignment."""
 
     cells: list[Cell]
-    set_aside: list[Cell]
+    set_aside: Annotated[list[Cell], Meta(description="The certain pairs. Their evidence SetAside marks them.")]
 
 
 class ExamplesRequest(Struct, forbid_unknown_fields=True):

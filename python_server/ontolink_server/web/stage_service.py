@@ -3,30 +3,52 @@
 import logging
 import secrets
 import threading
-from collections import OrderedDict
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from cachetools import LRUCache
 from werkzeug.exceptions import NotFound
 
 from ontolink import stages
 from ontolink.data.alignment import Alignment, Correspondence
 from ontolink.data.graph import Graph
-from ontolink.data.languages import needs_multilingual
 from ontolink.formats.graphs.read import read_graph
 from ontolink.matching import presets
 from ontolink.matching.api import match, rescore
+from ontolink.matching.features.certain import (
+    certain_and_doubtful,
+    set_aside,
+)
+from ontolink.matching.model_choice import ModelChoice
+from ontolink.matching.presets import find_preset
 from ontolink.matching.training.classifier_training import task_examples
 from ontolink.matching.training.sampled_tasks import Task, sample_tasks
 from ontolink.service.client import Models
-from ontolink.service.settings import THRESHOLDS, MatchDefaults
+from ontolink.service.settings import MatchDefaults
 from ontolink.service.stage_protocol import Cell, ExamplesRequest, LabelledPairs, StageReply, StageRequest, StoredGraph
 from ontolink_server.web.melt.parameters import own_parameters, selection
 
 logger = logging.getLogger(__name__)
 
 MAX_STORED_GRAPHS = 6
+_WITHOUT_GRAPHS = {
+    "split": [presets.SPLIT],
+    "confidence-filter": [presets.CUT],
+    "merge": [presets.MERGE],
+    # A caller who asks for this stage by name wants one partner each, whatever the server's default.
+    "extract": [presets.Step("MaxWeightExtractor", lambda _: stages.MaxWeightExtractor())],
+}
+_WITH_GRAPHS = {
+    "recall": [presets.RECALL],
+    "word-overlap": [presets.WORD_OVERLAP],
+    "propose": list(presets.BEYOND_SPELLING),
+    "linker": [presets.LINKER],
+    "classifier": [presets.CLASSIFIER],
+    "encoder": [presets.ENCODER],
+    "conflict-filter": [presets.CONFLICTS],
+}
 
 
 class Matcher:
@@ -35,7 +57,7 @@ class Matcher:
     def __init__(self, models: Models, defaults: MatchDefaults) -> None:
         self._models = models
         self._defaults = defaults
-        self._graphs: OrderedDict[str, Graph] = OrderedDict()
+        self._graphs: LRUCache[str, Graph] = LRUCache(MAX_STORED_GRAPHS)
         self._lock = threading.Lock()
 
     @cached_property
@@ -56,11 +78,13 @@ class Matcher:
             "cardinality": own.cardinality or defaults.cardinality,
             "preset": preset,
             "model": model or base.model,
+            "name_model": defaults.name_model,
+            "language": own.language or defaults.language,
         }
         logger.info(
             "Matching with %s, threshold %s, %s input pairs as %s",
             settings,
-            THRESHOLDS[preset] if threshold is None else threshold,
+            find_preset(preset).threshold if threshold is None else threshold,
             len(given),
             own.input_alignment,
         )
@@ -75,8 +99,6 @@ class Matcher:
         """Keep a graph until it is released, or until newer ones displace it."""
         with self._lock:
             self._graphs[identifier := secrets.token_urlsafe()] = graph
-            if len(self._graphs) > MAX_STORED_GRAPHS:
-                self._graphs.popitem(last=False)
         return StoredGraph(identifier)
 
     def release(self, request: StoredGraph) -> StoredGraph:
@@ -89,45 +111,32 @@ class Matcher:
         with self._lock:
             if identifier not in self._graphs:
                 raise NotFound("the server holds no such graph; upload it to /v1/graphs")
-            self._graphs.move_to_end(identifier)
             return self._graphs[identifier]
 
     def stage(self, request: StageRequest) -> StageReply:
         """Run one stage. Pairs about things that are no entities of the graphs pass through unchanged."""
-        certain = _from_cells(request.set_aside)
-        alignment = _from_cells(request.cells).with_set_aside(certain)
-        own = own_parameters(request.parameters)
-        many = (own.cardinality or self._defaults.cardinality) == "many"
-        without_graphs: dict[str, stages.Stage] = {
-            "split": stages.ConfidenceSplitter(keep_rivals=many),
-            "confidence-filter": stages.ConfidenceFilter(
-                THRESHOLDS["default"] if own.threshold is None else own.threshold
-            ),
-            "merge": stages.CertainMerger(),
-            "extract": stages.MaxWeightExtractor(),
-        }
-        if request.stage in without_graphs:
-            result = without_graphs[request.stage](Graph([]), Graph([]), alignment)
-            return StageReply(_to_cells(result), _to_cells(result.set_aside or Alignment()))
-        graphs = self._stored(request.source), self._stored(request.target)
+        alignment = _from_cells(request.cells)
         if request.stage == "match":
-            return StageReply(
-                _to_cells(self.match(*graphs, alignment, request.parameters, request.model)), request.set_aside
+            graphs = self._stored(request.source), self._stored(request.target)
+            result = self.match(*graphs, alignment, request.parameters, request.model)
+            return StageReply(_to_cells(result), request.set_aside)
+        if request.set_aside:
+            alignment = set_aside(_from_cells(request.set_aside)).union(alignment)
+        own, defaults = own_parameters(request.parameters), self._defaults
+        threshold = presets.DEFAULT.threshold if own.threshold is None else own.threshold
+        setup = presets.Setup(self._models, ModelChoice(), threshold, own.cardinality or defaults.cardinality)
+        if request.stage in _WITHOUT_GRAPHS:
+            result = presets.pipeline(_WITHOUT_GRAPHS[request.stage], setup)(Graph([]), Graph([]), alignment)
+        else:
+            graphs = self._stored(request.source), self._stored(request.target)
+            model = ModelChoice.for_graphs(
+                *graphs, request.model, defaults.name_model, own.language or defaults.language
             )
-        models, model, multilingual = self._models, request.model, needs_multilingual(*graphs)
-        with_graphs: dict[str, stages.Stage] = {
-            "recall": stages.RecallMatcher(keep_rivals=many),
-            "word-overlap": stages.WordOverlapMatcher(),
-            "propose": stages.Pipeline(presets.proposal_stages(models, model, multilingual)),
-            "linker": stages.LinkerScorer(models, model, multilingual=multilingual),
-            "classifier": stages.ClassifierScorer(models, model),
-            "encoder": stages.EncoderScorer(models, model),
-            "conflict-filter": stages.ConflictFilter(),
-        }
-        inside = alignment.is_between(*graphs)
-        usable = alignment.select(inside).with_set_aside(certain.select(certain.is_between(*graphs)))
-        result = with_graphs[request.stage](*graphs, usable).extended(alignment.select(~inside))
-        return StageReply(_to_cells(result), request.set_aside)
+            inside = alignment.is_between(*graphs)
+            run = presets.pipeline(_WITH_GRAPHS[request.stage], replace(setup, model=model))
+            result = run(*graphs, alignment.select(inside)).extended(alignment.select(~inside))
+        certain, doubtful = certain_and_doubtful(result)
+        return StageReply(_to_cells(doubtful), _to_cells(certain))
 
     def examples(self, request: ExamplesRequest) -> LabelledPairs:
         """Sample a reference and add negatives, as `train classifier` does."""

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from ontolink.base.errors import InputError
 from ontolink.base.files import Location, as_text, local_path, open_input, peek_start
-from ontolink.base.machine import without_cycle_collection
 from ontolink.data.graph import Graph
 from ontolink.formats.graphs.graph_builder import build_graph
 from ontolink.formats.graphs.owl import owl_as_rdf_xml
@@ -38,15 +37,14 @@ def read_graph(source: GraphSource, *, allow_empty: bool = False) -> Graph:
     """Read a file (a path or a `file:` URL, gzipped or not) or an rdflib graph. Nothing is ever fetched."""
     if isinstance(source, Graph):
         return source
-    with without_cycle_collection():
-        if isinstance(source, str | os.PathLike):
-            path = local_path(source)
-            with open_input(path) as stream:
-                graph = _read_stream(stream, str(path), path.absolute().as_uri())
-        else:
-            triples = io.BytesIO(source.serialize(format="nt", encoding="utf-8"))
-            statements = Statements(turtle_triples(triples, "rdflib graph", "urn:rdflib:"))
-            graph = build_graph(statements, "rdflib graph", "RDF")
+    if isinstance(source, str | os.PathLike):
+        path = local_path(source)
+        with open_input(path) as stream:
+            graph = _read_stream(stream, str(path), path.absolute().as_uri())
+    else:
+        triples = io.BytesIO(source.serialize(format="nt", encoding="utf-8"))
+        statements = Statements(turtle_triples(triples, "rdflib graph", "urn:rdflib:"))
+        graph = build_graph(statements, "rdflib graph", "RDF")
     skipped = ", ".join(graph.skipped)
     if not len(graph) and not allow_empty:
         cause = f" (not fetched: {skipped})" if skipped else ""

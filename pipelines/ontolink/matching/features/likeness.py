@@ -49,9 +49,8 @@ def evidence_column(alignment: Alignment, name: str) -> Floats:
     return alignment.evidence.get(name, np.full(len(alignment), np.nan)).astype(np.float32)
 
 
-def certain_anchors(source: Graph, target: Graph, alignment: Alignment) -> Anchors:
-    """Return the pairs that are set aside, and the terms that both graphs borrow."""
-    certain = alignment.set_aside or Alignment()
+def certain_anchors(source: Graph, target: Graph, certain: Alignment) -> Anchors:
+    """Return the rows of the certain pairs, and of the terms that both graphs borrow."""
     certain = certain.select(certain.relations == EQUIVALENT)
     borrowed = shared_terms(source, target).borrowed
     return source.rows([*certain.sources, *borrowed]), target.rows([*certain.targets, *borrowed])

@@ -11,7 +11,6 @@ from ontolink.matching.features.likeness import (
     MEANING,
     ROUGH_SCORE,
     Anchors,
-    certain_anchors,
     evidence_column,
     likeness,
     rough_scores,
@@ -32,12 +31,13 @@ _TIES_WITH_CERTAIN = 0.9
 _NEUTRAL_COSINE = 0.7
 
 
-def pair_features(names: NamePairs, sources: Ints, targets: Ints, alignment: Alignment) -> dict[str, Floats]:
+def pair_features(
+    names: NamePairs, sources: Ints, targets: Ints, alignment: Alignment, certain: Anchors
+) -> dict[str, Floats]:
     """Describe each row of an alignment. No feature tells the source from the target, so the direction is free."""
     source, target = names.graphs
     contents, meaning = content_evidence(source, sources, target, targets), evidence_column(alignment, MEANING)
     alike = likeness(name_likeness := names.best(names.likeness), content_likeness(contents), meaning)
-    certain = certain_anchors(source, target, alignment)
     earlier = evidence_column(alignment, ROUGH_SCORE)
     anchors = with_likely_anchors(certain, sources, targets, np.where(np.isnan(earlier), alike, earlier))
     lead = np.minimum(margins(sources, alike), margins(targets, alike))

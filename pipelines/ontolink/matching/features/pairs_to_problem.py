@@ -30,12 +30,12 @@ def token_budget(source: Graph, target: Graph) -> int:
 class MatchingProblems:
     """The features of an alignment's rows. Each source entity is a mention, and the certain pairs are decided ones."""
 
-    def __init__(self, source: Graph, target: Graph, alignment: Alignment) -> None:
+    def __init__(self, source: Graph, target: Graph, alignment: Alignment, certain: Alignment) -> None:
         self._source, self._target = source, target
         self._sources, self._targets = source.rows(alignment.sources), target.rows(alignment.targets)
         names = NamePairs(source, self._sources, target, self._targets)
-        self.features = pair_features(names, self._sources, self._targets, alignment)
-        self._certain = certain_anchors(source, target, alignment)
+        self._certain = certain_anchors(source, target, certain)
+        self.features = pair_features(names, self._sources, self._targets, alignment, self._certain)
         self._closest_names = np.full((2, len(alignment)), -1)
         self._closest_names[:, names.owners[names.closest]] = names.left[names.closest], names.right[names.closest]
 

@@ -7,6 +7,10 @@ from typing import TypeAlias
 
 from ontolink.data.alignment import Alignment, StageCount
 from ontolink.data.graph import Graph
+from ontolink.matching.features.certain import (
+    certain_and_doubtful,
+    is_set_aside,
+)
 
 StageFunction: TypeAlias = Callable[[Graph, Graph, Alignment], Alignment]
 
@@ -24,6 +28,18 @@ class Stage(ABC):
         return type(self).__name__
 
 
+class DoubtfulPairStage(Stage):
+    """A stage that works on the doubtful pairs only. The certain ones pass through it unchanged."""
+
+    def __call__(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
+        certain, doubtful = certain_and_doubtful(alignment)
+        return self.on_doubtful(source, target, doubtful, certain).extended(certain)
+
+    @abstractmethod
+    def on_doubtful(self, source: Graph, target: Graph, doubtful: Alignment, certain: Alignment) -> Alignment:
+        """Return the next doubtful pairs. None of them may be among the certain ones."""
+
+
 class Pipeline(Stage):
     """Runs stages, or plain functions with their signature, in order."""
 
@@ -36,7 +52,7 @@ class Pipeline(Stage):
         for stage in self.stages:
             alignment = stage(source, target, alignment)
             name = getattr(stage, "__name__", type(stage).__name__)
-            counts.append(StageCount(name, len(alignment), len(alignment.set_aside or ())))
+            counts.append(StageCount(name, len(alignment), int(is_set_aside(alignment).sum())))
         result = copy(alignment)
         result.stage_counts = tuple(counts)
         return result

@@ -4,13 +4,16 @@ import numpy as np
 
 from ontolink.data.alignment import Alignment
 from ontolink.data.graph import Graph
+from ontolink.matching.features.certain import (
+    MAX_DOUBTFUL,
+)
 from ontolink.matching.features.term_vectors import cross_reference_vectors, definition_vectors, value_vectors
-from ontolink.matching.stages.base import Stage
-from ontolink.matching.stages.recall import MAX_DOUBTFUL, propose, unsettled
+from ontolink.matching.stages.base import DoubtfulPairStage
+from ontolink.matching.stages.recall import propose, unsettled
 from ontolink.search.sparse import nearest_both_ways
 
 
-class ContentMatcher(Stage):
+class ContentMatcher(DoubtfulPairStage):
     """Adds pairs with a cross-reference in common or to each other, with like definitions, or with like values.
 
     Entities that have a certain partner are left alone.
@@ -19,8 +22,8 @@ class ContentMatcher(Stage):
     def __init__(self, top_k: int = 3) -> None:
         self.top_k = top_k
 
-    def __call__(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
-        sources, targets = unsettled(source, target, alignment)
+    def on_doubtful(self, source: Graph, target: Graph, doubtful: Alignment, certain: Alignment) -> Alignment:
+        sources, targets = unsettled(source, target, certain)
         (left_cited, right_cited), (left_own, right_own) = cross_reference_vectors(source, target)
         values = value_vectors(source, target)
         views = [
@@ -36,4 +39,4 @@ class ContentMatcher(Stage):
             kept = scores >= min_similarity
             found.append((lefts[kept], rights[kept], np.minimum(scores[kept], MAX_DOUBTFUL)))
         proposed = propose(source, target, *map(np.concatenate, zip(*found, strict=True)))
-        return alignment.union(proposed.rescored(self.name, proposed.confidences))
+        return doubtful.union(proposed.rescored(self.name, proposed.confidences))

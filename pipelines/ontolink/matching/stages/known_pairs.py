@@ -7,8 +7,12 @@ import numpy as np
 from ontolink.base.errors import InputError
 from ontolink.data.alignment import EQUIVALENT, INCOMPATIBLE, NO_PARTNER, UNKNOWN, Alignment
 from ontolink.data.graph import Graph
+from ontolink.matching.features.certain import (
+    CERTAIN,
+    SET_ASIDE,
+    set_aside,
+)
 from ontolink.matching.stages.base import Stage
-from ontolink.matching.stages.recall import CERTAIN
 
 logger = logging.getLogger(__name__)
 
@@ -65,6 +69,4 @@ class KnownPairs(Stage):
             return part.select(~is_decided | (part.relations != EQUIVALENT))
 
         accepted = accepted.rescored(ACCEPTED, np.full(len(accepted), CERTAIN))
-        if alignment.set_aside is None:
-            return undecided(alignment).extended(accepted)
-        return undecided(alignment).with_set_aside(undecided(alignment.set_aside).extended(accepted))
+        return undecided(alignment).extended(set_aside(accepted) if SET_ASIDE in alignment.evidence else accepted)

@@ -7,9 +7,9 @@ import numpy as np
 from ontolink.data.alignment import Alignment
 from ontolink.data.graph import Graph
 from ontolink.matching.features.pairs_to_problem import MatchingProblems
-from ontolink.matching.stages.base import Stage
+from ontolink.matching.model_choice import ModelChoice, chosen
+from ontolink.matching.stages.base import DoubtfulPairStage
 from ontolink.service.client import Models
-from ontolink.service.protocol import ScoreRequest
 
 logger = logging.getLogger(__name__)
 
@@ -28,32 +28,32 @@ _SHOWN_EVIDENCE = {
 """The features that stay on a correspondence where they are above 0, to explain it."""
 
 
-class LinkerScorer(Stage):
-    """Gives each pair the probability that it is right. The pairs that are set aside vote. It drops nothing.
+class LinkerScorer(DoubtfulPairStage):
+    """Gives each pair the probability that it is right. The certain pairs vote. It drops nothing.
 
-    `model` is a folder from `train matcher`; without it, `multilingual` picks between the two shipped checkpoints.
+    `model` is a folder from `train matcher`; without it, the graphs' language picks a shipped checkpoint.
     """
 
-    def __init__(self, server: Models, model: str | None = None, *, multilingual: bool = False) -> None:
+    def __init__(self, server: Models, model: ModelChoice | str | None = None) -> None:
         self.server = server
         self.model = model
-        self.multilingual = multilingual
 
-    def __call__(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
-        if not len(alignment):
-            return alignment
-        problems, confidences = MatchingProblems(source, target, alignment), np.zeros(len(alignment))
+    def on_doubtful(self, source: Graph, target: Graph, doubtful: Alignment, certain: Alignment) -> Alignment:
+        if not len(doubtful):
+            return doubtful
+        model = chosen(self.model, source, target)
+        problems, confidences = MatchingProblems(source, target, doubtful, certain), np.zeros(len(doubtful))
         mentions = encoded = propagated = 0
         for rows, problem, positions in problems.parts():
-            verdicts = self.server.score(ScoreRequest(problem, "matching", self.model, multilingual=self.multilingual))
+            verdicts = model.score(self.server, problem)
             confidences[rows] = np.array(verdicts.confidences)[positions]
             mentions += problem.mentions.decided.count(False)
             encoded += verdicts.encoded_mentions
             propagated += verdicts.propagated_mentions
-        logger.info(
+        logger.debug(
             "Of %s entities with candidates, %s went through the encoder and %s through belief propagation",
             *(f"{count:,}" for count in (mentions, encoded, propagated)),
         )
         shown = {label: problems.features[name].astype(np.float64).round(3) for label, name in _SHOWN_EVIDENCE.items()}
         explained = {label: np.where(column > 0, column, np.nan) for label, column in shown.items()}
-        return alignment.with_evidence(explained).rescored(self.name, confidences)
+        return doubtful.with_evidence(explained).rescored(self.name, confidences)

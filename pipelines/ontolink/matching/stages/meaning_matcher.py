@@ -7,6 +7,9 @@ from ontolink.base.progress import progress_bar
 from ontolink.base.text import estimate_tokens, readable
 from ontolink.data.alignment import Alignment
 from ontolink.data.graph import Graph
+from ontolink.matching.features.certain import (
+    MAX_DOUBTFUL,
+)
 from ontolink.matching.features.likeness import (
     MEANING,
     ROUGH_SCORE,
@@ -14,16 +17,17 @@ from ontolink.matching.features.likeness import (
     evidence_column,
     with_likely_anchors,
 )
-from ontolink.matching.stages.base import Stage
-from ontolink.matching.stages.recall import MAX_DOUBTFUL, propose, unsettled
+from ontolink.matching.model_choice import ModelChoice, chosen
+from ontolink.matching.stages.base import DoubtfulPairStage
+from ontolink.matching.stages.neighbour_matcher import NeighbourMatcher
+from ontolink.matching.stages.recall import propose, unsettled
 from ontolink.service.client import Models
-from ontolink.service.protocol import EmbedRequest
 
 _BATCH_TEXTS = 2048
 _MIN_COSINE = 0.4
 
 
-class MeaningMatcher(Stage):
+class MeaningMatcher(DoubtfulPairStage):
     """Encodes the labels of the unsettled entities, adds their nearest neighbours, and records every pair's cosine.
 
     Within one language this is worth its time only on small graphs, so it does nothing if the labels exceed
@@ -33,29 +37,30 @@ class MeaningMatcher(Stage):
     def __init__(
         self,
         server: Models,
-        model: str | None = None,
+        model: ModelChoice | str | None = None,
         *,
-        multilingual: bool = False,
         top_k: int = 3,
         max_tokens: int | None = None,
     ) -> None:
         self.server = server
         self.model = model
-        self.multilingual = multilingual
         self.top_k = top_k
-        self.max_tokens = max_tokens or (120_000 if multilingual else 12_000)
+        self.max_tokens = max_tokens
 
-    def __call__(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
-        lefts, rights = self._affordable(source, target, alignment)
+    def on_doubtful(self, source: Graph, target: Graph, doubtful: Alignment, certain: Alignment) -> Alignment:
+        model = chosen(self.model, source, target)
+        if not model.is_english:
+            doubtful = NeighbourMatcher().on_doubtful(source, target, doubtful, certain)
+        lefts, rights = self._affordable(source, target, doubtful, certain, model)
         if not len(lefts) or not len(rights):
-            return alignment
-        left, right = self._embed(source, lefts), self._embed(target, rights)
+            return doubtful
+        left, right = self._embed(source, lefts, model), self._embed(target, rights, model)
         families = source.families[lefts], target.families[rights]
         forward = self._nearest(left, families[0], right, families[1])
         backward = self._nearest(right, families[1], left, families[0])
         scores = np.minimum(np.append(forward[2], backward[2]), MAX_DOUBTFUL)
         found = lefts[np.append(forward[0], backward[1])], rights[np.append(forward[1], backward[0])]
-        result = alignment.union(propose(source, target, *found, scores))
+        result = doubtful.union(propose(source, target, *found, scores))
 
         sources, targets = source.rows(result.sources), target.rows(result.targets)
         encoded = np.isin(sources, lefts) & np.isin(targets, rights)
@@ -64,38 +69,39 @@ class MeaningMatcher(Stage):
         cosines[encoded] = np.einsum("ij,ij->i", left[rows[0]], right[rows[1]]).round(4)
         return result.with_evidence({MEANING: cosines})
 
-    def _affordable(self, source: Graph, target: Graph, alignment: Alignment) -> list[Ints]:
+    def _affordable(
+        self, source: Graph, target: Graph, doubtful: Alignment, certain: Alignment, model: ModelChoice
+    ) -> list[Ints]:
+        max_tokens = self.max_tokens or (12_000 if model.is_english else 120_000)
         sides = [
             rows[graph.name_table.counts[rows] > 0]
-            for graph, rows in zip((source, target), unsettled(source, target, alignment), strict=True)
+            for graph, rows in zip((source, target), unsettled(source, target, certain), strict=True)
         ]
-        if sum(map(len, sides)) > self.max_tokens and not self.multilingual:
+        if sum(map(len, sides)) > max_tokens and model.is_english:
             return [rows[:0] for rows in sides]
         costs = [
             np.array([estimate_tokens(graph.entities[row].label) for row in rows.tolist()])
             for graph, rows in zip((source, target), sides, strict=True)
         ]
-        if sum(cost.sum() for cost in costs) <= self.max_tokens:
+        if sum(cost.sum() for cost in costs) <= max_tokens:
             return sides
-        if not self.multilingual:
+        if model.is_english:
             return [rows[:0] for rows in sides]
-        pairs = source.rows(alignment.sources), target.rows(alignment.targets)
-        scores = np.nan_to_num(evidence_column(alignment, ROUGH_SCORE))
-        anchors = with_likely_anchors(certain_anchors(source, target, alignment), *pairs, scores)
-        chosen = []
+        pairs = source.rows(doubtful.sources), target.rows(doubtful.targets)
+        scores = np.nan_to_num(evidence_column(doubtful, ROUGH_SCORE))
+        anchors = with_likely_anchors(certain_anchors(source, target, certain), *pairs, scores)
+        picked = []
         for rows, cost, anchored in zip(sides, costs, anchors, strict=True):
             free = ~np.isin(rows, anchored)
-            chosen.append(rows[free][np.cumsum(cost[free]) <= self.max_tokens / 2])
-        return chosen
+            picked.append(rows[free][np.cumsum(cost[free]) <= max_tokens / 2])
+        return picked
 
-    def _embed(self, graph: Graph, rows: Ints) -> Floats:
+    def _embed(self, graph: Graph, rows: Ints, model: ModelChoice) -> Floats:
         texts, numbers = number_distinct(readable(graph.entities[row].label) for row in rows.tolist())
         vectors = []
         with progress_bar("Encoding", len(texts), " names") as bar:
             for start in range(0, len(texts), _BATCH_TEXTS):
-                reply = self.server.embed(
-                    EmbedRequest(texts[start : start + _BATCH_TEXTS], self.model, self.multilingual)
-                )
+                reply = model.embed(self.server, texts[start : start + _BATCH_TEXTS])
                 vectors.append(np.frombuffer(reply.vectors, "<f4").reshape(-1, reply.width))
                 bar.update(len(vectors[-1]))
         return np.concatenate(vectors)[numbers]

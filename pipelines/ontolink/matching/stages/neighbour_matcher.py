@@ -6,6 +6,9 @@ from ontolink.base.arrays import among, ints, pair_keys
 from ontolink.base.progress import progress_bar
 from ontolink.data.alignment import Alignment
 from ontolink.data.graph import Graph
+from ontolink.matching.features.certain import (
+    MAX_DOUBTFUL,
+)
 from ontolink.matching.features.likeness import (
     MEANING,
     ROUGH_SCORE,
@@ -16,14 +19,14 @@ from ontolink.matching.features.likeness import (
     with_likely_anchors,
 )
 from ontolink.matching.features.structure import Anchored
-from ontolink.matching.stages.base import Stage
-from ontolink.matching.stages.recall import MAX_DOUBTFUL, unsettled
+from ontolink.matching.stages.base import DoubtfulPairStage
+from ontolink.matching.stages.recall import unsettled
 
 _MIN_SUPPORT = 0.2
 _MIN_NEW_SHARE = 0.01
 
 
-class NeighbourMatcher(Stage):
+class NeighbourMatcher(DoubtfulPairStage):
     """Works in rounds. The clearest pairs become anchors; entities that share anchored neighbours become candidates.
 
     It stops when the anchors stop changing, and records each pair's rough score. Only the last round's proposals and
@@ -34,22 +37,22 @@ class NeighbourMatcher(Stage):
         self.top_k = top_k
         self.max_rounds = max_rounds
 
-    def __call__(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
-        sources, targets = source.rows(alignment.sources), target.rows(alignment.targets)
-        alike = pair_likeness(source, sources, target, targets, evidence_column(alignment, MEANING))
-        earlier = evidence_column(alignment, ROUGH_SCORE)
+    def on_doubtful(self, source: Graph, target: Graph, doubtful: Alignment, certain: Alignment) -> Alignment:
+        sources, targets = source.rows(doubtful.sources), target.rows(doubtful.targets)
+        alike = pair_likeness(source, sources, target, targets, evidence_column(doubtful, MEANING))
+        earlier = evidence_column(doubtful, ROUGH_SCORE)
         scores = np.where(np.isnan(earlier), alike, earlier)
-        certain, free = certain_anchors(source, target, alignment), unsettled(source, target, alignment)
+        settled, free = certain_anchors(source, target, certain), unsettled(source, target, certain)
         previous = ints([])
         with progress_bar("Following neighbours", self.max_rounds, " rounds") as bar:
             for _ in range(self.max_rounds):
-                anchors = with_likely_anchors(certain, sources, targets, scores)
+                anchors = with_likely_anchors(settled, sources, targets, scores)
                 keys = pair_keys(*anchors)
                 if (~among(keys, previous)).sum() <= _MIN_NEW_SHARE * len(keys):
                     break
                 previous, anchored = keys, Anchored(source, target, anchors)
                 kept = among(pair_keys(sources, targets), keys)
-                kept[: len(alignment)] = True
+                kept[: len(doubtful)] = True
                 sources, targets, alike = sources[kept], targets[kept], alike[kept]
 
                 lefts, rights, support = anchored.propose(*free, self.top_k)
@@ -60,7 +63,7 @@ class NeighbourMatcher(Stage):
                 alike = np.append(alike, pair_likeness(source, lefts, target, rights, np.full(len(lefts), np.nan)))
                 scores = rough_scores(alike, anchored.support(sources, targets))
                 bar.update()
-        added = slice(len(alignment), None)
+        added = slice(len(doubtful), None)
         confidences = np.minimum(scores[added] / 2, MAX_DOUBTFUL)
         proposed = Alignment.from_columns(source.iris[sources[added]], target.iris[targets[added]], confidences)
-        return alignment.extended(proposed).with_evidence({ROUGH_SCORE: scores.astype(np.float64)})
+        return doubtful.extended(proposed).with_evidence({ROUGH_SCORE: scores.astype(np.float64)})

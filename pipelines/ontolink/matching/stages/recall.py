@@ -7,14 +7,15 @@ from ontolink.base.arrays import Bools, Floats, Ints, best_per_pair, top_both_wa
 from ontolink.base.errors import InputError
 from ontolink.data.alignment import Alignment
 from ontolink.data.graph import Family, Graph
+from ontolink.matching.features.certain import (
+    CERTAIN,
+    MAX_DOUBTFUL,
+)
 from ontolink.matching.features.equal_names import equal_names
 from ontolink.matching.features.shared_terms import shared_iris, shared_terms
 from ontolink.matching.features.term_vectors import Sides, spelling_vectors, word_space
 from ontolink.matching.stages.base import Stage
 from ontolink.search.sparse import nearest_both_ways
-
-CERTAIN = 1.0
-MAX_DOUBTFUL = 0.99
 
 _WORD_SHARE = 0.2
 
@@ -26,11 +27,10 @@ def matchable(source: Graph, target: Graph) -> tuple[Bools, Bools]:
     return sources, targets
 
 
-def unsettled(source: Graph, target: Graph, alignment: Alignment) -> tuple[Ints, Ints]:
-    """Return the matchable entities of each graph that have no pair set aside."""
+def unsettled(source: Graph, target: Graph, certain: Alignment) -> tuple[Ints, Ints]:
+    """Return the matchable entities of each graph that are in no certain pair."""
     sources, targets = matchable(source, target)
-    if alignment.set_aside:
-        sources[source.rows(alignment.set_aside.sources)] = targets[target.rows(alignment.set_aside.targets)] = False
+    sources[source.rows(certain.sources)] = targets[target.rows(certain.targets)] = False
     return np.flatnonzero(sources), np.flatnonzero(targets)
 
 

@@ -4,12 +4,16 @@ import numpy as np
 
 from ontolink.data.alignment import EQUIVALENT, Alignment
 from ontolink.data.graph import Graph
+from ontolink.matching.features.certain import (
+    CERTAIN,
+    SET_ASIDE,
+    set_aside,
+)
 from ontolink.matching.stages.base import Stage
-from ontolink.matching.stages.recall import CERTAIN
 
 
 class ConfidenceSplitter(Stage):
-    """Moves the equivalences of confidence 1 to `alignment.set_aside`.
+    """Marks the equivalences of confidence 1 as certain, so that scorers pass over them.
 
     The other candidates of their entities are dropped, unless `keep_rivals` is set.
     """
@@ -18,23 +22,20 @@ class ConfidenceSplitter(Stage):
         self.keep_rivals = keep_rivals
 
     def __call__(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
-        whole = CertainMerger()(source, target, alignment)
-        is_equivalence = whole.relations == EQUIVALENT
-        is_certain = is_equivalence & (whole.confidences >= CERTAIN)
-        is_settled = is_certain
-        if not self.keep_rivals:
-            is_source_taken, is_target_taken = (
-                np.fromiter(map(set(iris[is_certain]).__contains__, iris.tolist()), bool, len(iris))
-                for iris in (whole.sources, whole.targets)
-            )
-            is_settled = is_equivalence & (is_source_taken | is_target_taken)
-        return whole.select(~is_settled).with_set_aside(whole.select(is_certain))
+        is_equivalence = alignment.relations == EQUIVALENT
+        is_certain = is_equivalence & (alignment.confidences >= CERTAIN)
+        marked = set_aside(alignment, is_certain)
+        if self.keep_rivals:
+            return marked
+        is_source_taken, is_target_taken = (
+            np.fromiter(map(set(iris[is_certain]).__contains__, iris.tolist()), bool, len(iris))
+            for iris in (alignment.sources, alignment.targets)
+        )
+        return marked.select(is_certain | ~(is_equivalence & (is_source_taken | is_target_taken)))
 
 
 class CertainMerger(Stage):
-    """Puts back the pairs that the splitter set aside."""
+    """Takes the splitter's mark off the certain pairs, so that later stages treat them like any other."""
 
     def __call__(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
-        if alignment.set_aside is None:
-            return alignment
-        return alignment.set_aside.union(alignment.with_set_aside(None))
+        return alignment.without_evidence(SET_ASIDE)

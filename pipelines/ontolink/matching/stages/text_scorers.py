@@ -8,12 +8,12 @@ from ontolink.base.progress import progress_bar
 from ontolink.data.alignment import Alignment
 from ontolink.data.graph import Graph
 from ontolink.matching.features.name_pairs import NamePairs
-from ontolink.matching.stages.base import Stage
+from ontolink.matching.stages.base import DoubtfulPairStage
 from ontolink.service.client import Models
 from ontolink.service.protocol import PairsRequest
 
 
-class TextPairScorer(Stage):
+class TextPairScorer(DoubtfulPairStage):
     """Gives each pair the model's score for the two names that are most alike. It drops nothing."""
 
     batch_size = 4096
@@ -25,17 +25,17 @@ class TextPairScorer(Stage):
     @abstractmethod
     def _score(self, request: PairsRequest) -> list[float]: ...
 
-    def __call__(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
-        names = NamePairs(source, source.rows(alignment.sources), target, target.rows(alignment.targets))
+    def on_doubtful(self, source: Graph, target: Graph, doubtful: Alignment, certain: Alignment) -> Alignment:
+        names = NamePairs(source, source.rows(doubtful.sources), target, target.rows(doubtful.targets))
         pairs = names.texts()
         scores: list[float] = []
         with progress_bar("Scoring", len(pairs), " pairs") as bar:
             for start in range(0, len(pairs), self.batch_size):
                 scores += self._score(PairsRequest(pairs[start : start + self.batch_size], self.model))
                 bar.update(len(scores) - bar.n)
-        confidences = np.zeros(len(alignment))
+        confidences = np.zeros(len(doubtful))
         confidences[names.owners[names.closest]] = scores
-        return alignment.rescored(self.name, confidences)
+        return doubtful.rescored(self.name, confidences)
 
 
 class EncoderScorer(TextPairScorer):

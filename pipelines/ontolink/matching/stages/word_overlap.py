@@ -6,10 +6,13 @@ from ontolink.base.arrays import best_per_pair
 from ontolink.base.matrices import binary, row_dots, row_sums
 from ontolink.data.alignment import Alignment
 from ontolink.data.graph import Graph
+from ontolink.matching.features.certain import (
+    CERTAIN,
+)
 from ontolink.matching.features.equal_names import equal_names
 from ontolink.matching.features.term_vectors import word_space
 from ontolink.matching.stages.base import Stage
-from ontolink.matching.stages.recall import CERTAIN, identities, nearest_names, propose
+from ontolink.matching.stages.recall import identities, nearest_names, propose
 
 OVERLAPPING = 0.1
 

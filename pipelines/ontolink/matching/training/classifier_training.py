@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ontolink.base.files import Location
 from ontolink.data.alignment import EQUIVALENT, UNKNOWN, Alignment
 from ontolink.data.graph import Graph
-from ontolink.matching import stages
+from ontolink.matching import presets, stages
 from ontolink.matching.features.name_pairs import NamePairs
 from ontolink.matching.training.sampled_tasks import SampledTask, Task, Training, check_enough, report, sample_tasks
 from ontolink.service.client import Models
@@ -48,7 +48,7 @@ def train_classifier(
     logger.info("Training on %s matches and %s non-matches", f"{positives:,}", f"{len(examples) - positives:,}")
     with connect(server) as models:
         follow(models.train_classifier(TrainClassifierRequest(examples, str(folder), settings)))
-        return report(sampled, "fine-tom", folder, models, always_match)
+        return report(sampled, presets.FINE_TOM, folder, models, always_match)
 
 
 def _labelled_texts(source: Graph, target: Graph, labelled: Alignment) -> list[Example]:

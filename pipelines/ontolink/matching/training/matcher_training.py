@@ -14,9 +14,13 @@ from ontolink.base.progress import progress_bar
 from ontolink.data.alignment import EQUIVALENT, INCOMPATIBLE
 from ontolink.data.languages import needs_multilingual
 from ontolink.matching import presets, stages
+from ontolink.matching.features.certain import (
+    certain_and_doubtful,
+)
 from ontolink.matching.features.directions import direction
 from ontolink.matching.features.pair_features import PARTIALLY_LABELLED
 from ontolink.matching.features.pairs_to_problem import MatchingProblems
+from ontolink.matching.model_choice import ModelChoice
 from ontolink.matching.training import variants
 from ontolink.matching.training.sampled_tasks import SampledTask, Task, Training, check_enough, report, sample_tasks
 from ontolink.service.client import Models
@@ -73,7 +77,7 @@ def train_matcher(
             "Training on %s matches that are not certain, and %s non-matches", f"{labels[1]:,}", f"{labels[0]:,}"
         )
         follow(models.train_linker(matcher_request(examples, folder, settings, begin)))
-        return report(sampled, "default", folder, models, always_match)
+        return report(sampled, presets.DEFAULT, folder, models, always_match)
 
 
 def matcher_request(
@@ -124,16 +128,17 @@ def _with_variants(
 
 def _examples(task: SampledTask, server: Models, encoder: str, multilingual: bool) -> Examples | None:
     graphs = task.source, task.target
-    listed = presets.candidate_stages("default", server, model=encoder, multilingual=multilingual, many=task.many)
-    if task.stands_for_large:
-        listed = [stage for stage in listed if not isinstance(stage, stages.MeaningMatcher)]
-    candidates = stages.Pipeline(listed)(*graphs)
+    preset = presets.DEFAULT.without("MeaningMatcher") if task.stands_for_large else presets.DEFAULT
+    setup = presets.Setup(
+        server, ModelChoice(encoder, None, not multilingual), cardinality="many" if task.many else "one"
+    )
+    certain, candidates = certain_and_doubtful(presets.pipeline(preset.proposing, setup)(*graphs))
     relations = stages.NegativeSampler(task.sample, task.reference, task.is_fully_labelled)(
         *graphs, candidates
     ).relations
     if not np.isin(relations, [EQUIVALENT, INCOMPATIBLE]).any():
         return None
-    problem, positions = MatchingProblems(*graphs, candidates).whole()
+    problem, positions = MatchingProblems(*graphs, candidates, certain).whole()
     if not task.is_fully_labelled:
         _mark_partially_labelled(problem.candidates)
     labels = np.full(len(problem.candidates.mentions), -1)

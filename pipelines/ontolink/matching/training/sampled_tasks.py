@@ -12,10 +12,10 @@ from ontolink.evaluation.alignment_scores import Counts, evaluate
 from ontolink.formats.alignments.alignment_files import AlignmentSource, read_alignment
 from ontolink.formats.graphs.read import GraphSource, read_graph
 from ontolink.matching.api import match
+from ontolink.matching.presets import Preset
 from ontolink.matching.stages import ReferenceSampler
 from ontolink.matching.stages.known_pairs import fitted_to
 from ontolink.service.client import Models
-from ontolink.service.settings import Preset
 
 logger = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ import yaml
 from ontolink.base.errors import InputError, one_line
 from ontolink.data.graph import Kind
 from ontolink.data.selection import Selection
-from ontolink.service.settings import Cardinality, Preset
+from ontolink.service.settings import Cardinality, PresetName
 
 Value = TypeVar("Value")
 
@@ -34,7 +34,8 @@ class Parameters(msgspec.Struct, forbid_unknown_fields=True, rename="camel"):
     input_alignment: Literal["candidates", "known", "rescore"] = "candidates"
     threshold: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
     cardinality: Cardinality | None = None
-    preset: Preset | None = None
+    preset: PresetName | None = None
+    language: str | None = None
 
 
 def decode_document(content: bytes) -> dict[str, Any]:

@@ -14,6 +14,7 @@ import org.ontolink.client.Cell;
 final class Cells {
     private static final String PREFIX = "http://melt.dws.uni-mannheim.de/configuration#";
     private static final String SUFFIX = "_confidence";
+    private static final String SET_ASIDE = "SetAside";
 
     private Cells() {}
 
@@ -41,17 +42,20 @@ final class Cells {
         return correspondence.getExtensions() == null ? Collections.emptyMap() : correspondence.getExtensions();
     }
 
-    /** Builds an alignment, carrying over the extensions that each pair had in any of the earlier ones. */
-    static Alignment toAlignment(List<Cell> cells, Alignment input, Alignment setAside) {
+    /** Builds an alignment, carrying over the extensions that each pair had in the input. */
+    static Alignment toAlignment(List<Cell> cells, Alignment input) {
         Alignment result = new Alignment(input, false);
         for (Cell cell : cells) {
             CorrespondenceRelation relation = CorrespondenceRelation.parse(cell.getRelation());
             Correspondence made = new Correspondence(cell.getSource(), cell.getTarget(), cell.getConfidence(), relation);
-            for (Alignment earlier : new Alignment[] {input, setAside}) {
-                Correspondence before = earlier.getCorrespondence(cell.getSource(), cell.getTarget(), relation);
-                if (before != null) {
-                    extensions(before).forEach(made::addExtensionValue);
-                }
+            Correspondence before = input.getCorrespondence(cell.getSource(), cell.getTarget(), relation);
+            if (before != null) {
+                extensions(before).forEach((key, value) -> {
+                    // Only the reply says whether a pair is still set aside.
+                    if (!key.equals(PREFIX + SET_ASIDE + SUFFIX)) {
+                        made.addExtensionValue(key, value);
+                    }
+                });
             }
             cell.getEvidence().forEach(made::addAdditionalConfidence);
             result.add(made);

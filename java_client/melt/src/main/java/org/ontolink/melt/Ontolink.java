@@ -1,9 +1,5 @@
 package org.ontolink.melt;
 
-import de.uni_mannheim.informatik.dws.melt.yet_another_alignment_api.Alignment;
-import java.util.Map;
-import java.util.WeakHashMap;
-import org.apache.jena.ontology.OntModel;
 import org.ontolink.client.OntolinkClient;
 import org.ontolink.client.OntolinkException;
 
@@ -19,8 +15,6 @@ import org.ontolink.client.OntolinkException;
 public final class Ontolink implements AutoCloseable {
     final OntolinkClient client;
     final Uploads uploads;
-    // MELT's alignments have no place for the pairs between the splitter and its merge step.
-    private final Map<OntModel, Map<OntModel, Alignment>> certainPairs = new WeakHashMap<>();
 
     /** Uses a client's server. Closing this closes the client. */
     public Ontolink(OntolinkClient client) {
@@ -48,7 +42,10 @@ public final class Ontolink implements AutoCloseable {
         return new ServerStage(this, "word-overlap", true);
     }
 
-    /** Sets the pairs of confidence 1 aside until {@link #merger}, and drops their rivals. */
+    /**
+     * Marks the pairs of confidence 1 with the additional confidence "SetAside", and drops their rivals. They stay in
+     * the alignment, and the scoring filters pass over them until {@link #merger}.
+     */
     public ServerStage splitter() {
         return new ServerStage(this, "split", false);
     }
@@ -73,7 +70,7 @@ public final class Ontolink implements AutoCloseable {
         return new ServerStage(this, "confidence-filter", false).with("threshold", threshold);
     }
 
-    /** Puts back what the {@link #splitter} set aside. */
+    /** Takes the {@link #splitter}'s mark off the certain pairs. */
     public ServerStage merger() {
         return new ServerStage(this, "merge", false);
     }
@@ -96,15 +93,5 @@ public final class Ontolink implements AutoCloseable {
     @Override
     public void close() {
         client.close();
-    }
-
-    /** Takes the pairs out, so that a pipeline that fails halfway leaves none behind for the next. */
-    synchronized Alignment takeSetAside(OntModel source, OntModel target) {
-        Alignment pairs = certainPairs.computeIfAbsent(source, key -> new WeakHashMap<>()).remove(target);
-        return pairs == null ? new Alignment() : pairs;
-    }
-
-    synchronized void putSetAside(OntModel source, OntModel target, Alignment pairs) {
-        certainPairs.computeIfAbsent(source, key -> new WeakHashMap<>()).put(target, pairs);
     }
 }

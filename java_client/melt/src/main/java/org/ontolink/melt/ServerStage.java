@@ -2,11 +2,15 @@ package org.ontolink.melt;
 
 import de.uni_mannheim.informatik.dws.melt.matching_jena.MatcherYAAAJena;
 import de.uni_mannheim.informatik.dws.melt.yet_another_alignment_api.Alignment;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import org.apache.jena.ontology.OntModel;
+import org.ontolink.client.Cell;
 import org.ontolink.client.OntolinkException;
 import org.ontolink.client.StageCall;
 
@@ -40,16 +44,16 @@ public final class ServerStage extends MatcherYAAAJena {
     public Alignment match(OntModel source, OntModel target, Alignment input, Properties properties)
             throws OntolinkException {
         Alignment given = input == null ? new Alignment() : input;
-        Alignment certain = session.takeSetAside(source, target);
         StageCall call = new StageCall(stage)
-                .alignment(Cells.of(given), Cells.of(certain))
+                .alignment(Cells.of(given), Collections.emptyList())
                 .parameters(parameters(properties))
                 .model(model);
         StageCall reply = needsGraphs
                 ? session.uploads.withGraphs(source, target, (left, right) -> session.client.run(call.graphs(left, right)))
                 : session.client.run(call);
-        session.putSetAside(source, target, Cells.toAlignment(reply.getSetAside(), given, certain));
-        return Cells.toAlignment(reply.getCells(), given, certain);
+        List<Cell> cells = new ArrayList<>(reply.getCells());
+        cells.addAll(reply.getSetAside());
+        return Cells.toAlignment(cells, given);
     }
 
     /** Other components keep arbitrary objects among the properties; only plain values can be sent. */
