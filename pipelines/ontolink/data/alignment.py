@@ -2,8 +2,8 @@
 
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,12 +11,14 @@ from numpy.typing import ArrayLike
 from ontolink.base.arrays import Bools, Floats, Ints, among, ints
 from ontolink.base.errors import InputError
 from ontolink.data.graph import Entity
+from ontolink.data.records import BROADER as BROADER
+from ontolink.data.records import EQUIVALENT as EQUIVALENT
+from ontolink.data.records import INCOMPATIBLE as INCOMPATIBLE
+from ontolink.data.records import UNKNOWN as UNKNOWN
+from ontolink.data.records import Record, inverted_record, other_side
 
-EQUIVALENT = "="
-INCOMPATIBLE = "%"
-UNKNOWN = "?"
-NO_PARTNER = ("", "null")
-"""An incompatibility with one of these in place of an entity says that the other has no partner at all."""
+NO_PARTNER = ("",)
+"""An incompatibility with an empty text in place of an entity says that the other has no partner at all."""
 RELATIONS = {
     symbol.lower(): symbol
     for symbol in ("=", "%", "<", ">", "InstanceOf", "HasInstance", "~>", "PartOf", "HasA", "Related", "Close")
@@ -39,11 +41,34 @@ class Correspondence:
     """The score that each stage gave."""
     extensions: Mapping[str, str] = field(default_factory=dict, compare=False)
     """Other tools' annotations, by IRI. They pass through unchanged."""
+    records: tuple[Record, ...] = field(default=(), compare=False)
+    """The rows of a mapping file that state this, such as one by each curator. Each holds its cells by SSSOM column."""
 
     @property
     def bounded_confidence(self) -> float:
         """The confidence as files carry it: from 0 to 1, with six decimals."""
         return round(min(max(float(self.confidence), 0.0), 1.0), 6)
+
+
+@dataclass(frozen=True)
+class MappingSet:
+    """What holds for an alignment as a whole, in SSSOM's terms."""
+
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    """SSSOM's header without its `curie_map`: the licence, the set's id, and so on."""
+    prefixes: Mapping[str, str] = field(default_factory=dict)
+    """The `curie_map`: each prefix with its namespace."""
+    columns: tuple[str, ...] = ()
+    """The columns of the file that was read, in order."""
+    graph_prefixes: Mapping[str, str] = field(default_factory=dict)
+    """The prefixes that the graphs declare. Only those that a row needs are written."""
+    provenance: Record = field(default_factory=dict)
+    """The tool, date and source versions of the pairs that ontolink found, which are those without records."""
+    carried: tuple[Correspondence, ...] = ()
+    """Known rows that are no part of a match's result: denials, and rows about entities that the graphs lack.
+
+    SSSOM output holds them, so that the file can be the next run's known pairs.
+    """
 
 
 class StageCount(NamedTuple):
@@ -58,13 +83,17 @@ class Alignment:
     """A set of correspondences. Stages return a new one and leave their input as it was.
 
     It is stored by column, so that a stage can handle millions of candidates at once; iterating gives
-    `Correspondence` objects. Of several with the same entities and relation, the most confident is kept.
+    `Correspondence` objects. Of several with the same entities and relation, the most confident is kept,
+    with the records of them all.
     """
 
     def __init__(self, correspondences: Iterable[Correspondence] = ()) -> None:
         distinct: dict[tuple[str, str, str], Correspondence] = {}
+        records: dict[tuple[str, str, str], list[Record]] = {}
         for cell in correspondences:
             key = (cell.source, cell.target, cell.relation)
+            if key in distinct:
+                records.setdefault(key, list(distinct[key].records)).extend(cell.records)
             if key not in distinct or cell.confidence > distinct[key].confidence:
                 distinct[key] = cell
         listed = list(distinct.values())
@@ -77,10 +106,13 @@ class Alignment:
             for name in dict.fromkeys(name for cell in listed for name in cell.evidence)
         }
         """One column per score; NaN where a pair has none."""
-        self._extensions = _objects([cell.extensions or None for cell in listed])
+        self._notes = _objects(
+            [_notes(cell.extensions, tuple(records.get(key, cell.records))) for key, cell in distinct.items()]
+        )
         self.stage_counts: tuple[StageCount, ...] = ()
         """How a pipeline arrived at this alignment."""
         self.extensions: Mapping[str, str] = {}
+        self.mapping_set = MappingSet()
         self.source_entities: Mapping[str, Entity] = {}
         """What is known of the entities, for the formats that carry labels or depend on kinds."""
         self.target_entities: Mapping[str, Entity] = {}
@@ -92,7 +124,7 @@ class Alignment:
         alignment.sources, alignment.targets = sources, targets
         alignment.relations = _objects([EQUIVALENT]).repeat(len(sources))
         alignment.confidences = _finite(confidences)
-        alignment._extensions = np.full(len(sources), None)
+        alignment._notes = np.full(len(sources), None)
         return alignment
 
     def __len__(self) -> int:
@@ -105,10 +137,14 @@ class Alignment:
         scores = {name: column.tolist() for name, column in self.evidence.items()}
         for row, confidence in enumerate(self.confidences.tolist()):
             evidence = {name: column[row] for name, column in scores.items() if column[row] == column[row]}
-            extensions = self._extensions[row] or {}
+            extensions, records = self._notes[row] or ({}, ())
             yield Correspondence(
-                self.sources[row], self.targets[row], confidence, self.relations[row], evidence, extensions
+                self.sources[row], self.targets[row], confidence, self.relations[row], evidence, extensions, records
             )
+
+    def annotated(self) -> "Alignment":
+        """Keep the rows that have records or extensions."""
+        return self.select(self._notes.astype(bool))
 
     def described_by(self, sources: Mapping[str, Entity], targets: Mapping[str, Entity]) -> "Alignment":
         """Attach the entities, by IRI."""
@@ -116,10 +152,24 @@ class Alignment:
         result.source_entities, result.target_entities = sources, targets
         return result
 
+    def with_mapping_set(self, mapping_set: MappingSet) -> "Alignment":
+        """Replace what holds for the alignment as a whole."""
+        result = copy(self)
+        result.mapping_set = mapping_set
+        return result
+
+    def with_correspondences(self, correspondences: Iterable[Correspondence]) -> "Alignment":
+        """Replace the rows, and keep the metadata and the entities."""
+        return self.select(np.zeros(len(self), bool)).extended(Alignment(correspondences))
+
     def labels(self, cell: Correspondence) -> tuple[str, str]:
         """Return the labels of a pair's entities; empty where they are not known."""
         left, right = self.source_entities.get(cell.source), self.target_entities.get(cell.target)
-        return left.label if left else "", right.label if right else ""
+        stated = cell.records[0] if cell.records else {}
+        return (
+            left.label if left else stated.get("subject_label", "").strip(),
+            right.label if right else stated.get("object_label", "").strip(),
+        )
 
     def pairs(self, relation: str = EQUIVALENT) -> set[tuple[str, str]]:
         """Return the (source, target) pairs that stand in one relation."""
@@ -144,7 +194,7 @@ class Alignment:
         """Keep the marked or listed rows."""
         result = copy(self)
         result.sources, result.targets, result.relations = self.sources[rows], self.targets[rows], self.relations[rows]
-        result.confidences, result._extensions = self.confidences[rows], self._extensions[rows]
+        result.confidences, result._notes = self.confidences[rows], self._notes[rows]
         result.evidence = {name: column[rows] for name, column in self.evidence.items()}
         return result
 
@@ -182,7 +232,7 @@ class Alignment:
     def extended(self, other: "Alignment") -> "Alignment":
         """Append rows that are known to be new."""
         result = copy(self)
-        for column in ("sources", "targets", "relations", "confidences", "_extensions"):
+        for column in ("sources", "targets", "relations", "confidences", "_notes"):
             setattr(result, column, np.concatenate([getattr(self, column), getattr(other, column)]))
         result.evidence = {
             name: np.concatenate([part.evidence.get(name, np.full(len(part), np.nan)) for part in (self, other)])
@@ -194,6 +244,13 @@ class Alignment:
         """Say the same from the target's side."""
         result = self.with_relations([_INVERSES.get(relation, relation) for relation in map(str, self.relations)])
         result.sources, result.targets = self.targets, self.sources
+        result.source_entities, result.target_entities = self.target_entities, self.source_entities
+        result._notes = _objects([notes and (notes[0], tuple(map(inverted_record, notes[1]))) for notes in self._notes])
+        result.mapping_set = replace(
+            self.mapping_set,
+            metadata={other_side(slot): value for slot, value in self.mapping_set.metadata.items()},
+            columns=tuple(map(other_side, self.mapping_set.columns)),
+        )
         return result
 
     def with_relations(self, relations: Sequence[str]) -> "Alignment":
@@ -210,6 +267,11 @@ class Alignment:
         """Order the rows by source, target and relation."""
         sources, targets = self.entity_numbers()
         return self.select(np.lexsort((_sorted_numbers(self.relations), targets, sources)))
+
+
+def _notes(extensions: Mapping[str, str], records: tuple[Record, ...]) -> object:
+    """Put both in one cell, so that millions of candidates, which have neither, pay for one empty column only."""
+    return (extensions, records) if extensions or records else None
 
 
 def _objects(items: Sequence[object]) -> np.ndarray:

@@ -10,9 +10,11 @@ import msgspec
 from ontolink import __version__
 from ontolink.base.files import Location, check_output, local_path, open_output
 from ontolink.data.graph import Graph
+from ontolink.data.records import ANY_PREDICATE, PREDICATES
 from ontolink.formats.alignments.alignment_files import AlignmentSource, read_alignment
-from ontolink.formats.alignments.alignment_tables import ANY_PREDICATE, PREDICATES, UNSPECIFIED_LICENCE
 from ontolink.formats.alignments.curies import Prefixes, as_iri
+from ontolink.formats.alignments.sssom_rows import UNSPECIFIED_LICENCE
+from ontolink.formats.alignments.standard_prefixes import BUILT_IN_PREFIXES
 from ontolink.formats.graphs.read import GraphSource
 from ontolink.matching.api import match_run
 from ontolink.matching.features.name_pairs import NamePairs
@@ -59,7 +61,7 @@ def write_page(source: Graph, target: Graph, items: list[ReviewItem], threshold:
         "version": __version__,
         "licence": UNSPECIFIED_LICENCE,
         "threshold": threshold,
-        "namespaces": prefixes.namespaces,
+        "namespaces": BUILT_IN_PREFIXES | {"orcid": "https://orcid.org/"} | prefixes.namespaces,
         "entities": sides,
         "pairs": list(_pairs(source, target, items)),
     }

@@ -25,7 +25,7 @@ def test_two_lists_may_use_the_same_ids(server, tmp_path):
 
 IDS = st.builds(
     str.__add__,
-    st.sampled_from(["http://a.example/x#", "http://b.example/x#", "HP:", "-"]),
+    st.sampled_from(["http://a.example/x#", "http://b.example/x#", "OURS:", "-"]),
     st.text('é1_/"; ,x', min_size=1).map(lambda text: text + "z"),
 )
 LABELS = (
@@ -101,8 +101,6 @@ def test_a_spreadsheets_alignment():
     ]
     with pytest.raises(InputError, match="can only be Not"):
         read_alignment_table(io.BytesIO(b"source,target,predicate_modifier\na,b,No\n"), "file")
-    with pytest.raises(InputError, match=r"line 2.*curie_map"):
-        read_alignment_table(io.BytesIO(b"subject_id\tobject_id\nX:1\tY:1\n"), "file")
 
 
 def test_curated_sssom_keeps_its_other_relations_apart(data):

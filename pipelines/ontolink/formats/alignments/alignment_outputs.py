@@ -9,6 +9,8 @@ _FORMATS = {".rdf": "xml", ".xml": "xml", "": "xml", ".tsv": "sssom", ".ttl": "t
 
 def alignment_format(path: Path | None) -> str:
     """Return the format for a file, or for stdout."""
+    if path and path.name.lower().removesuffix(".gz").endswith(".sssom.json"):
+        return "sssom-json"
     return choose_by_suffix(path, _FORMATS)
 
 

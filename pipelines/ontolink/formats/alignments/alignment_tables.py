@@ -1,194 +1,118 @@
-"""Alignments as tables: SSSOM TSV, and plain CSV."""
+"""Alignments as tables: SSSOM TSV, and plain CSV or workbooks."""
 
 import codecs
-import csv
-import math
-import uuid
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
 from typing import IO
 
-import yaml
+from ontolink.data.alignment import Alignment, MappingSet
+from ontolink.data.records import PREDICATES
+from ontolink.formats.alignments.row_reading import Row, alignment_from_rows
+from ontolink.formats.alignments.sssom_metadata import comment_lines, parse_metadata, with_user_metadata
+from ontolink.formats.alignments.sssom_rows import current_records, sssom_table
+from ontolink.formats.alignments.sssom_slots import COLUMN_ORDER, NUMBERS
+from ontolink.formats.tables import Table, from_cell, heading_key, open_table, write_rows
 
-from ontolink import __version__
-from ontolink.base.errors import InputError, one_line
-from ontolink.base.files import as_text
-from ontolink.base.text import split_iri
-from ontolink.data.alignment import EQUIVALENT, INCOMPATIBLE, NO_PARTNER, RELATIONS, UNKNOWN, Alignment, Correspondence
-from ontolink.data.graph import Entity, Kind, Name
-from ontolink.formats.alignments.curies import BUILT_IN_PREFIXES, SSSOM, Prefixes, as_iri, from_iri
-from ontolink.formats.tables import find_header, read_table, write_rows
-
-PREDICATES = {
-    "=": "skos:exactMatch",
-    "<": "skos:broadMatch",
-    ">": "skos:narrowMatch",
-    "Close": "skos:closeMatch",
-    "Related": "skos:relatedMatch",
-    "InstanceOf": "rdf:type",
-}
-ANY_PREDICATE = "skos:mappingRelation"
-NO_TERM = "sssom:NoTermFound"
-UNSPECIFIED_LICENCE = f"{SSSOM}license/unspecified"
-
-_RELATION_OF_PREDICATE = {
-    predicate.partition(":")[2].lower(): relation for relation, predicate in PREDICATES.items()
-} | {
-    **dict.fromkeys(("equivalentclass", "equivalentproperty", "sameas"), EQUIVALENT),
-    **dict.fromkeys(("subclassof", "subpropertyof"), "<"),
-    **dict.fromkeys(("hasdbxref", "seealso"), "Related"),
-}
-_KEPT_COLUMNS = ("author_id", "author_label", "comment")
-_COLUMNS = {
-    "source": ("subjectid", "source", "sourceid", "entity1"),
-    "target": ("objectid", "target", "targetid", "entity2"),
-    "relation": ("predicateid", "relation", "predicate"),
-    "modifier": ("predicatemodifier",),
+_COLUMNS = {column: (column,) for column in COLUMN_ORDER} | {
+    "subject_id": ("subject_id", "source", "source_id", "entity1"),
+    "object_id": ("object_id", "target", "target_id", "entity2"),
+    "predicate_id": ("predicate_id", "predicate"),
+    "relation": ("relation",),
     "confidence": ("confidence", "measure", "score"),
-    "source_label": ("subjectlabel", "sourcelabel"),
-    "target_label": ("objectlabel", "targetlabel"),
-    "mapping_justification": ("mappingjustification",),
-    **{column: (column.replace("_", ""),) for column in _KEPT_COLUMNS},
+    "subject_label": ("subject_label", "source_label"),
+    "object_label": ("object_label", "target_label"),
 }
+_CSV_HEADINGS = ("source", "target", "confidence", "relation", "source_label", "target_label")
+_UNDER_CSV_HEADINGS = ("subject_id", "object_id", "confidence", "subject_label", "object_label")
 
 
-def read_alignment_table(stream: IO[bytes], name: str) -> Alignment:
-    """Read SSSOM, or a table with the columns source and target, and perhaps confidence and relation."""
-    lines = iter(as_text(stream))
-    first = list(islice(lines, 2000))
-    is_sssom = find_header(first, {"subject": ("subjectid",)}, ["subject"]) is not None
-    above, rows = read_table(chain(first, lines), name, _COLUMNS, ("source", "target"))
-    namespaces = BUILT_IN_PREFIXES | _curie_map(above, name) if is_sssom else None
-    cells, sides = [], (dict[str, Entity](), dict[str, Entity]())
-    for place, row in rows:
-        source, target = (_identifier(row[side], namespaces, place) for side in ("source", "target"))
-        relation = _relation(row, place)
-        if source in NO_PARTNER and target in NO_PARTNER:
-            continue
-        if source in NO_PARTNER or target in NO_PARTNER:
-            # An empty cell in a spreadsheet is work not yet done; only an explicit row says "no partner".
-            if relation != INCOMPATIBLE and NO_TERM not in (row["source"], row["target"]):
-                continue
-            relation = INCOMPATIBLE
-        notes = {SSSOM + column: row[column] for column in (*_KEPT_COLUMNS, "mapping_justification") if row[column]}
-        cells.append(Correspondence(source, target, _confidence(row["confidence"], place), relation, {}, notes))
-        for entities, iri, label in zip(
-            sides, (source, target), (row["source_label"], row["target_label"]), strict=True
-        ):
-            entities[iri] = Entity(iri, Kind.CONCEPT, (Name(label),))
-    return Alignment(cells).described_by(*sides)
+def read_alignment_table(
+    stream: IO[bytes], name: str, external: MappingSet | None = None, user: MappingSet | None = None
+) -> Alignment:
+    """Read SSSOM, or a table with the columns source and target.
 
-
-def _curie_map(lines: Iterable[str], name: str) -> dict[str, str]:
-    """Read the YAML in the comment lines, which a spreadsheet pads with separators and sometimes quotes."""
-    trimmed = (line.rstrip().rstrip("\t,;") for line in lines)
-    unquoted = (next(csv.reader([line], delimiter="\t"))[0] if line.startswith('"#') else line for line in trimmed)
-    try:
-        metadata = yaml.load("\n".join(line[1:] for line in unquoted if line.startswith("#")), yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"{name}: the SSSOM header is not valid YAML: {one_line(error)}") from error
-    declared = metadata.get("curie_map") if isinstance(metadata, dict) else None
-    return (
-        {prefix: iri for prefix, iri in declared.items() if isinstance(iri, str)} if isinstance(declared, dict) else {}
+    `external` is the metadata in a file beside it, which supplies what the table's own header lacks.
+    """
+    table = open_table(
+        stream, name, _COLUMNS, ("subject_id", "object_id"), advice="; a plain table has source and target"
     )
+    is_sssom = heading_key(table.headings[table.places["subject_id"]]) == "subjectid"
+    columns = _column_names(table, is_sssom)
+    mapping_set = MappingSet()
+    if is_sssom:
+        comments = ["\t".join(cells)[1:] for cells in table.above if cells and cells[0].startswith("#")]
+        mapping_set = parse_metadata("\n".join(comments), name) if comments else mapping_set
+        if external:
+            mapping_set = MappingSet(
+                {**external.metadata, **mapping_set.metadata}, {**external.prefixes, **mapping_set.prefixes}
+            )
+        named = (column for column, heading in zip(columns, table.headings, strict=True) if heading)
+        mapping_set = replace(mapping_set, columns=tuple(named))
+    mapping_set = with_user_metadata(mapping_set, user or MappingSet())
+    return alignment_from_rows(_rows(table, columns), mapping_set, name, is_sssom=is_sssom)
 
 
-def _identifier(cell: str, namespaces: dict[str, str] | None, place: str) -> str:
-    prefix, _, local = cell.partition(":")
-    if cell == NO_TERM:
-        return ""
-    if namespaces is None or not cell or local.startswith("//"):
-        return cell
-    if prefix not in namespaces:
-        raise InputError(f"{place}: the prefix of {cell!r} is not in the header's curie_map")
-    return from_iri(namespaces[prefix] + local)
+def _column_names(table: Table, is_sssom: bool) -> list[str]:
+    """Name each column as SSSOM does if it is one of its own, and else by its heading, made distinct."""
+    places = dict(table.places)
+    if is_sssom:
+        # Beside SSSOM's own columns, one called "score" or "relation" is the curator's.
+        for column, owner in (("relation", "predicate_id"), ("confidence", "mapping_justification")):
+            if owner in places and column in places and heading_key(table.headings[places[column]]) != "confidence":
+                del places[column]
+    known = {position: column for column, position in places.items()}
+    names: list[str] = []
+    for position, heading in enumerate(table.headings):
+        is_taken = not heading or heading in names or heading in _COLUMNS
+        names.append(known.get(position) or (f"{heading or 'column'}_{position + 1}" if is_taken else heading))
+    return names
 
 
-def _relation(row: dict[str, str], place: str) -> str:
-    stated = row["relation"] or EQUIVALENT
-    relation = RELATIONS.get(stated.lower()) or _RELATION_OF_PREDICATE.get(split_iri(stated)[1].lower())
-    if relation is None and ":" not in stated and stated != UNKNOWN:
-        raise InputError(f"{place}: {stated!r} is no relation; use =, %, <, >, Close, Related, ? or a SKOS predicate")
-    if row["modifier"]:
-        if row["modifier"].lower() != "not":
-            raise InputError(f"{place}: the predicate modifier is {row['modifier']!r}; it can only be Not")
-        return INCOMPATIBLE if relation == EQUIVALENT else UNKNOWN
-    return relation or UNKNOWN
+def _rows(table: Table, columns: list[str]) -> Iterator[Row]:
+    for row in table.rows():
+        cells = zip(columns, row.cells, strict=True)
+        yield table.place(row), {column: _text(cell) for column, cell in cells if cell and not cell.isspace()}
 
 
-def _confidence(cell: str, place: str) -> float:
-    try:
-        # A confidence is at most 1, so a comma can only be a decimal mark.
-        value = float(cell.removesuffix("%").replace(",", ".") or 1) / (100 if cell.endswith("%") else 1)
-    except ValueError:
-        value = math.nan
-    if not math.isfinite(value):
-        raise InputError(f"{place}: the confidence {cell!r} is not a number")
-    return value
+def _text(cell: str) -> str:
+    """Remove the apostrophe that keeps a spreadsheet from evaluating a cell, and nothing else."""
+    return cell[1:] if cell[0] == "'" and from_cell(cell) != cell.strip() else cell
 
 
 def write_csv(alignment: Alignment, stream: IO[bytes]) -> None:
-    """Write the four columns that MELT reads, then the labels."""
+    """Write the four columns that MELT reads, the labels, and then any other columns that the rows came with."""
+    pairs = [(cell, record) for cell in alignment.sorted() for record in current_records(cell)]
+    for cell, record in pairs:
+        if record.get("predicate_id") == PREDICATES.get(cell.relation) and "predicate_modifier" not in record:
+            record.pop("predicate_id", None)
+    others = [
+        column
+        for column in dict.fromkeys(column for _, record in pairs for column in record)
+        if column not in _UNDER_CSV_HEADINGS
+    ]
+
+    def rows() -> Iterator[list[object]]:
+        for cell, record in pairs:
+            left, right = alignment.labels(cell)
+            labels = record.get("subject_label", left), record.get("object_label", right)
+            first = cell.source, cell.target, record.get("confidence", ""), cell.relation, *labels
+            yield [*first, *(record.get(column, "") for column in others)]
+
     # Without the mark, Excel takes UTF-8 for a local code page.
     stream.write(codecs.BOM_UTF8)
-    rows = ((c.source, c.target, c.bounded_confidence, c.relation, *alignment.labels(c)) for c in alignment.sorted())
-    write_rows(
-        chain([("source", "target", "confidence", "relation", "source_label", "target_label")], rows), stream, ","
-    )
+    write_rows(chain([[*_CSV_HEADINGS, *others]], rows()), stream, ",")
 
 
 def write_sssom(alignment: Alignment, stream: IO[bytes]) -> None:
-    """Write SSSOM 1.0 TSV."""
-    prefixes = Prefixes()
-    rows = list(_sssom_rows(alignment, prefixes))
-    metadata = {
-        "curie_map": prefixes.namespaces,
-        "license": UNSPECIFIED_LICENCE,
-        "mapping_set_id": f"{SSSOM}mappings/{uuid.uuid5(uuid.NAMESPACE_URL, ascii(rows))}",
-        "mapping_tool": "ontolink",
-        "mapping_tool_version": __version__,
-    }
-    stream.writelines(f"#{line}\r\n".encode() for line in yaml.safe_dump(metadata, width=math.inf).splitlines())
-    header = ["subject_id", "subject_label", "predicate_id", "predicate_modifier", "object_id", "object_label"]
-    write_rows([[*header, "mapping_justification", "confidence", *_KEPT_COLUMNS], *rows], stream, "\t")
+    """Write SSSOM TSV."""
+    table = sssom_table(alignment)
+    stream.write(comment_lines(table.header))
+    rows = ([_cell(column, row.get(column, "")) for column in table.columns] for row in table.rows)
+    write_rows(chain([table.columns], rows), stream, "\t")
 
 
-def _sssom_rows(alignment: Alignment, prefixes: Prefixes) -> Iterator[list[object]]:
-    for cell in alignment.sorted():
-        subject, object_ = (
-            NO_TERM if iri in NO_PARTNER else prefixes.curie(as_iri(iri, side))
-            for iri, side in ((cell.source, "source"), (cell.target, "target"))
-        )
-        predicate = PREDICATES.get(EQUIVALENT if cell.relation == INCOMPATIBLE else cell.relation, ANY_PREDICATE)
-        modifier = "Not" if cell.relation == INCOMPATIBLE and NO_TERM not in (subject, object_) else ""
-        notes = {column: cell.extensions.get(SSSOM + column, "") for column in _KEPT_COLUMNS}
-        if any(
-            author.partition(":")[0] not in BUILT_IN_PREFIXES for author in filter(None, notes["author_id"].split("|"))
-        ):
-            notes["author_id"], notes["author_label"] = "", notes["author_label"] or notes["author_id"]
-        left, right = alignment.labels(cell)
-        yield [
-            subject,
-            left,
-            predicate,
-            modifier,
-            object_,
-            right,
-            _justification(cell),
-            cell.bounded_confidence,
-            *notes.values(),
-        ]
-
-
-def _justification(cell: Correspondence) -> str:
-    if stated := cell.extensions.get(f"{SSSOM}mapping_justification"):
-        return stated
-    if "KnownPairs" in cell.evidence:
-        return "semapv:ManualMappingCuration"
-    if not cell.evidence:
-        return "semapv:UnspecifiedMatching"
-    return (
-        "semapv:CompositeMatching"
-        if any(name.endswith("Scorer") for name in cell.evidence)
-        else "semapv:LexicalMatching"
-    )
+def _cell(column: str, text: str) -> object:
+    """A negative number is no formula, and an apostrophe would make it invalid."""
+    is_negative_number = column in NUMBERS and text[:1] == "-" and text[1:].replace(".", "", 1).isdecimal()
+    return float(text) if is_negative_number else text

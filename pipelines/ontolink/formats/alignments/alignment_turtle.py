@@ -7,8 +7,10 @@ from urllib.parse import quote
 
 from ontolink.data.alignment import EQUIVALENT, Alignment, Correspondence
 from ontolink.data.graph import Family, Kind
-from ontolink.formats.alignments.alignment_tables import PREDICATES
-from ontolink.formats.alignments.curies import BUILT_IN_PREFIXES, as_iri
+from ontolink.data.records import PREDICATES, is_denial
+from ontolink.formats.alignments.curies import Prefixes
+from ontolink.formats.alignments.sssom_rows import current_records
+from ontolink.formats.alignments.standard_prefixes import BUILT_IN_PREFIXES
 
 if TYPE_CHECKING:
     import rdflib
@@ -21,16 +23,30 @@ _OWL_PREDICATES = {
 _NOT_IN_IRI = re.compile(r'[\x00-\x20<>"{}|^`\\]')
 
 
+def is_link(cell: Correspondence) -> bool:
+    """Tell whether a triple can state a correspondence. None can deny a predicate."""
+    return bool(cell.source and cell.target and (cell.relation in PREDICATES or _stated_predicates(cell)))
+
+
+def _stated_predicates(cell: Correspondence) -> list[str]:
+    records = current_records(cell) if cell.records else ()
+    return [record["predicate_id"] for record in records if "predicate_id" in record and not is_denial(record)]
+
+
 def write_turtle(alignment: Alignment, stream: IO[bytes]) -> None:
-    """Write one triple per pair. Rejections, and relations that have no predicate, are no links and are left out."""
-    stream.writelines(f"@prefix {name}: <{BUILT_IN_PREFIXES[name]}> .\n".encode() for name in ("owl", "rdf", "skos"))
-    for cell in alignment.sorted():
-        if cell.relation in PREDICATES:
-            subject, object_ = (
-                _NOT_IN_IRI.sub(lambda found: quote(found[0]), as_iri(iri, side))
-                for iri, side in ((cell.source, "source"), (cell.target, "target"))
-            )
-            stream.write(f"<{subject}> {_predicate(alignment, cell)} <{object_}> .\n".encode())
+    """Write one triple per link, with the predicate that its row states, if any."""
+    prefixes = Prefixes(alignment.mapping_set.prefixes, alignment.mapping_set.graph_prefixes)
+    declared = ("owl", "rdf", "skos")
+
+    def term(identifier: str, side: str) -> str:
+        return f"<{_NOT_IN_IRI.sub(lambda found: quote(found[0]), prefixes.iri(identifier, side))}>"
+
+    stream.writelines(f"@prefix {name}: <{BUILT_IN_PREFIXES[name]}> .\n".encode() for name in declared)
+    for cell in filter(is_link, alignment.sorted()):
+        for predicate in dict.fromkeys(_stated_predicates(cell) or [_predicate(alignment, cell)]):
+            prefix, _, local = predicate.partition(":")
+            verb = predicate if prefix in declared and local.isalpha() else term(predicate, "source")
+            stream.write(f"{term(cell.source, 'source')} {verb} {term(cell.target, 'target')} .\n".encode())
 
 
 def _predicate(alignment: Alignment, cell: Correspondence) -> str:

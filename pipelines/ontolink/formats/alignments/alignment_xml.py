@@ -1,23 +1,36 @@
 """The Alignment format, in the one layout that MELT's SAX reader accepts. It is not general RDF."""
 
+import json
 import math
 import re
 from collections.abc import Iterator, Mapping
-from typing import IO
+from typing import IO, Any
 from xml.sax.saxutils import escape
 
+import msgspec
 from lxml import etree
 
-from ontolink.base.errors import InputError, OutputError
+from ontolink.base.errors import InputError, OutputError, one_line
 from ontolink.base.text import split_iri
-from ontolink.data.alignment import EQUIVALENT, RELATIONS, UNKNOWN, Alignment, Correspondence
+from ontolink.data.alignment import EQUIVALENT, INCOMPATIBLE, RELATIONS, Alignment, Correspondence
+from ontolink.data.records import relation_of_predicate, stated_confidence
 from ontolink.data.vocabulary import RDF, XSD
+from ontolink.formats.alignments.row_reading import MELT_NO_PARTNER, checked_record
+from ontolink.formats.alignments.sssom_metadata import as_mapping_set
+from ontolink.formats.alignments.sssom_rows import current_records
+from ontolink.formats.alignments.standard_prefixes import SSSOM
 from ontolink.formats.xml_parsing import parse_in_parts
 
 ALIGNMENT = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment"
 MELT = "http://melt.dws.uni-mannheim.de/configuration#"
 
 _CONFIDENCE_SUFFIX = "_confidence"
+_METADATA = f"{SSSOM}metadata"
+"""The extension that holds a mapping set's header, as JSON."""
+_HAS_NO_CONFIDENCE = f"{SSSOM}has_no_confidence"
+"""The extension of a cell whose measure is 1 only because the format asks for one."""
+_ESCAPED_IN_COLUMN = re.compile(r"_x([0-9A-F]{1,5})_")
+_ESCAPE_IN_COLUMN = re.compile(r"^[^A-Za-z_]|[^\w-]|_(?=x[0-9A-F])", re.ASCII)
 _RELATIONS = RELATIONS | {
     f"fr.inrialpes.exmo.align.impl.rel.{java_class}relation": symbol
     for java_class, symbol in {
@@ -49,8 +62,12 @@ def read_alignment_xml(stream: IO[bytes], name: str) -> Alignment:
                 extensions[_extension_key(child)] = _text(child)
             cells += (_read_cell(cell, f"{name}, line {cell.sourceline}") for cell in child.iter("{*}Cell"))
     alignment = Alignment(cells)
+    try:
+        metadata = msgspec.json.decode(extensions.pop(_METADATA, "{}"), type=dict[str, Any])
+    except (msgspec.MsgspecError, RecursionError) as error:
+        raise InputError(f"{name}: its SSSOM metadata is not a JSON object: {one_line(error)}") from error
     alignment.extensions = extensions
-    return alignment
+    return alignment.with_mapping_set(as_mapping_set(metadata, name))
 
 
 def _own_name(element: etree._Element) -> str | None:
@@ -97,8 +114,37 @@ def _read_cell(cell: etree._Element, place: str) -> Correspondence:
     measure = _text(fields["measure"]) if "measure" in fields else "1"
     if (confidence := _number(measure)) is None:
         raise InputError(f"{place}: the measure {measure!r} is not a number")
-    relation = _RELATIONS.get(_text(fields["relation"]).lower(), UNKNOWN) if "relation" in fields else EQUIVALENT
-    return Correspondence(iris[0], iris[1], confidence, relation, evidence, extensions)
+    has_confidence = extensions.pop(_HAS_NO_CONFIDENCE, None) is None and "measure" in fields
+    record = _take_record(extensions) if extensions else {}
+    stated = _text(fields["relation"]) if "relation" in fields else EQUIVALENT
+    relation = _RELATIONS.get(stated.lower()) or relation_of_predicate(stated)
+    if ":" in stated and len(stated.split()) == 1:
+        record.setdefault("predicate_id", stated)
+    source, target = ("" if relation == INCOMPATIBLE and iri == MELT_NO_PARTNER and not record else iri for iri in iris)
+    if record and has_confidence:
+        record["confidence"] = measure
+    records = (checked_record(record, place),) if record or not has_confidence else ()
+    return Correspondence(source, target, confidence, relation, evidence, extensions, records)
+
+
+def _take_record(extensions: dict[str, str]) -> dict[str, str]:
+    """Take SSSOM's columns out of a cell's extensions."""
+    cells = {key.removeprefix(SSSOM): extensions.pop(key) for key in list(extensions) if key.startswith(SSSOM)}
+    return {
+        _ESCAPED_IN_COLUMN.sub(lambda found: chr(int(found[1], 16)), column): cell
+        for column, cell in cells.items()
+        if cell.strip()
+    }
+
+
+def _record_extensions(cell: Correspondence) -> dict[str, str]:
+    """State the cells of a pair's most confident row. MELT allows one cell per pair and relation."""
+    record = max(current_records(cell), key=stated_confidence)
+    extensions = {} if record.pop("confidence", None) else {_HAS_NO_CONFIDENCE: "true"}
+    for column, text in record.items():
+        # A heading such as "My notes" is no XML name.
+        extensions[SSSOM + _ESCAPE_IN_COLUMN.sub(lambda found: f"_x{ord(found[0]):X}_", column)] = text
+    return extensions
 
 
 def write_alignment_xml(alignment: Alignment, stream: IO[bytes]) -> None:
@@ -122,6 +168,11 @@ def _extension_lines(extensions: Mapping[str, str], indent: str) -> Iterator[str
         yield f'{indent}<ext:{local_name} xmlns:ext="{_escaped(namespace)}">{_escaped(value)}</ext:{local_name}>\n'
 
 
+def is_safe_for_melt(value: str) -> bool:
+    """MELT 3.3 does not escape an extension of the whole alignment when it writes it again."""
+    return "&" not in value and "<" not in value
+
+
 def _pieces(alignment: Alignment) -> Iterator[str]:
     # No cell identifiers and no Formalism: MELT writes both back as malformed XML.
     yield (
@@ -129,8 +180,11 @@ def _pieces(alignment: Alignment) -> Iterator[str]:
         f'<rdf:RDF xmlns="{ALIGNMENT}"\n  xmlns:rdf="{RDF}"\n  xmlns:xsd="{XSD}"\n  xmlns:melt="{MELT}">\n'
         "<Alignment>\n  <xml>yes</xml>\n  <level>0</level>\n  <type>??</type>\n"
     )
-    # MELT 3.3 does not escape these values when it writes them again.
-    safe = {key: value for key, value in alignment.extensions.items() if "&" not in value and "<" not in value}
+    safe = {key: value for key, value in alignment.extensions.items() if is_safe_for_melt(value)}
+    about = alignment.mapping_set
+    if about.metadata or about.prefixes:
+        header = json.dumps({"curie_map": dict(about.prefixes), **about.metadata}, default=str)
+        safe[_METADATA] = header.replace("&", r"\u0026").replace("<", r"\u003c")
     yield from _extension_lines(safe, "  ")
     tags = {name: f"melt:{_NOT_IN_XML_NAME.sub('_', name)}{_CONFIDENCE_SUFFIX}" for name in alignment.evidence}
     for cell in alignment.sorted():
@@ -144,5 +198,7 @@ def _pieces(alignment: Alignment) -> Iterator[str]:
         for name, score in sorted(cell.evidence.items()):
             yield f"      <{tags[name]}>{round(score, 6)}</{tags[name]}>\n"
         yield from _extension_lines(cell.extensions, "      ")
+        if cell.records:
+            yield from _extension_lines(_record_extensions(cell), "      ")
         yield "    </Cell>\n  </map>\n"
     yield "</Alignment>\n</rdf:RDF>\n"
