@@ -1,7 +1,9 @@
 """Reads and writes alignment files."""
 
+import io
 import logging
 from collections.abc import Callable
+from pathlib import Path
 from typing import IO, TypeAlias
 
 from ontolink.base.errors import InputError
@@ -66,3 +68,9 @@ def write_alignment(alignment: Alignment, location: Location | None = None) -> N
         _WRITERS[format_name](alignment, stream)
     for loss in losses(alignment, format_name):
         logger.warning("%s cannot hold %s", path or "Alignment XML", loss)
+
+
+def encode_alignment(alignment: Alignment, file_name: str) -> bytes:
+    """Return what `write_alignment` would put in a file of that name, before any compression."""
+    _WRITERS[alignment_format(Path(file_name))](alignment, stream := io.BytesIO())
+    return stream.getvalue()
