@@ -23,6 +23,7 @@ Location = str | os.PathLike[str]
 Writer = TypeVar("Writer")
 
 BUFFER_BYTES = 1 << 20
+GZIP_START = b"\x1f\x8b"
 # Real RDF shrinks up to about 50 times; a decompression bomb about 1,000 times.
 MAX_UNPACKING_RATIO = 250
 _ALWAYS_ALLOWED_BYTES = 32 << 20
@@ -85,7 +86,7 @@ def open_input(path: Path) -> Iterator[io.BufferedReader]:
             def refuse_bombs(unpacked: int) -> None:
                 check_unpacked_size(str(path), stored.total, unpacked)
 
-            is_gzip = file.peek(2)[:2] == b"\x1f\x8b"
+            is_gzip = file.peek(2)[:2] == GZIP_START
             content = _MeteredReader(gzip.GzipFile(fileobj=stored), refuse_bombs) if is_gzip else stored
             yield io.BufferedReader(content, BUFFER_BYTES)
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:

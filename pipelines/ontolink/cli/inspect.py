@@ -3,12 +3,14 @@
 import click
 
 import ontolink
-from ontolink.base.files import check_inputs
+from ontolink.base.files import Location, check_inputs
+from ontolink.cli.table_options import table_options
 
 
 @click.command()
 @click.argument("file")
-def inspect(file: str) -> None:
-    """Show what ontolink finds in FILE: entities, names, languages, and what it skips."""
+@table_options("file", prefix="")
+def inspect(file: Location) -> None:
+    """Show what ontolink finds in FILE: entities, names, languages, each column's use, and what it skips or guesses."""
     check_inputs(file)
     click.echo(ontolink.inspect(file))

@@ -1,16 +1,17 @@
 """The compact form of an ontology, knowledge graph or knowledge base."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from copy import copy
+from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from ontolink.base.arrays import Ints, ints
+from ontolink.base.arrays import Bools, Ints, ints
 from ontolink.base.errors import InputError
 from ontolink.base.matrices import Matrix, binary, incidence
 from ontolink.base.text import normalise, readable
@@ -61,6 +62,10 @@ class Name(NamedTuple):
     language: str = ""
 
 
+new_name: Callable[[tuple[str, Scope, str]], Name] = partial(tuple.__new__, Name)
+"""Makes a `Name` in half the time that its own constructor takes, for readers' inner loops."""
+
+
 @dataclass(slots=True)
 class Entity:
     """One class, property, concept or instance. Other entities are referred to by IRI."""
@@ -77,8 +82,10 @@ class Entity:
     relations: tuple[tuple[str, str], ...] = ()
     """Pairs of a property and an entity."""
     values: tuple[tuple[str, str], ...] = ()
-    """Pairs of a property and a literal."""
+    """Pairs of a property and a literal, or of a table's heading and a cell."""
     popularity: float = 0.0
+    ends_are_hints: bool = False
+    """Whether the domains and ranges only say what is usual, as schema.org's do, and so rule nothing out."""
 
     @property
     def label(self) -> str:
@@ -86,13 +93,41 @@ class Entity:
         return self.names[0].text if self.names else ""
 
 
+class ObsoleteTerm(NamedTuple):
+    """A term that its ontology has withdrawn. It is no entity, and is never matched."""
+
+    label: str = ""
+    replaced_by: tuple[str, ...] = ()
+    """The terms that take its place. They may be obsolete in turn, or belong to another ontology."""
+    consider: tuple[str, ...] = ()
+    """Terms among which a curator should choose."""
+
+
+class Note(NamedTuple):
+    """Something that a reader skipped or guessed: what, how often, and the first example."""
+
+    what: str
+    times: int
+    example: str
+    is_fault: bool = False
+    """Whether the file should be put right."""
+
+    def __str__(self) -> str:
+        return f"{self.what}, {'such as' if self.times > 1 else 'namely'} {self.example[:200]!r}"
+
+
 @dataclass(frozen=True)
 class Origin:
-    """What a reader noticed, for `inspect`."""
+    """Where a graph came from, and what its reader noticed."""
 
     syntax: str = "made in Python"
+    states_kinds: bool = True
+    """A table does not say whether its rows are classes or instances, so their kind is only a guess."""
     name_sources: Mapping[str, int] = field(default_factory=dict)
-    left_out: Mapping[str, int] = field(default_factory=dict)
+    column_uses: Mapping[str, str] = field(default_factory=dict)
+    notes: tuple[Note, ...] = ()
+    imported: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    """The resolved path of each imported file, with the terms that it added."""
 
 
 class NameTable:
@@ -135,6 +170,9 @@ class Graph:
         *,
         name: str = "graph",
         iri: str = "",
+        version: str = "",
+        prefixes: Mapping[str, str] | None = None,
+        obsolete: Mapping[str, ObsoleteTerm] | None = None,
         disjoint_groups: Iterable[tuple[str, ...]] = (),
         skipped: Iterable[str] = (),
         origin: Origin | None = None,
@@ -143,11 +181,17 @@ class Graph:
         self.name = name
         """What messages call this graph: normally its file."""
         self.iri = iri
+        self.version = version
+        """The version IRI, or else the version in words, or an empty string."""
+        self.prefixes = prefixes or {}
+        """The prefixes that the file declares, each with its namespace."""
+        self.obsolete = obsolete or {}
+        """The obsolete terms, by IRI."""
         self.origin = origin or Origin()
         self.disjoint_groups = sorted(disjoint_groups)
         """Groups of classes, no two of which share an instance."""
         self.skipped = sorted(skipped)
-        """The imports and remote contexts that were not fetched."""
+        """The imports and remote contexts that were not found on disk. They are never fetched."""
         self.row_of = {entity.iri: row for row, entity in enumerate(self.entities)}
 
     def __len__(self) -> int:
@@ -171,7 +215,28 @@ class Graph:
 
     def with_entities(self, entities: Iterable[Entity]) -> "Graph":
         """Return a graph like this one, with other entities."""
-        return Graph(entities, name=self.name, iri=self.iri, disjoint_groups=self.disjoint_groups, skipped=self.skipped)
+        return Graph(
+            entities,
+            name=self.name,
+            iri=self.iri,
+            version=self.version,
+            prefixes=self.prefixes,
+            obsolete=self.obsolete,
+            disjoint_groups=self.disjoint_groups,
+            skipped=self.skipped,
+            origin=self.origin,
+        )
+
+    def with_kind(self, kind: Kind, marked: Bools) -> "Graph":
+        """Return a graph in which the marked entities are of another kind. It shares this one's indexes."""
+        if not marked.any():
+            return self
+        graph = copy(self)
+        graph.entities = self.entities.copy()
+        for row in np.flatnonzero(marked).tolist():
+            graph.entities[row] = replace(self.entities[row], kind=kind)
+        vars(graph).pop("families", None)
+        return graph
 
     def only(self, wanted: Iterable[bool]) -> "Graph":
         """Return the graph of the marked entities."""

@@ -45,8 +45,9 @@ class Selection:
 
     def has_wanted_kind(self, graph: Graph) -> Bools:
         """Apply the kinds and the instance types. Unlike the rest, what they leave out still serves as evidence."""
-        wanted = np.array([not self.kinds or entity.kind in self.kinds for entity in graph], bool)
-        is_instance = graph.families == Kind.INSTANCE.family
+        any_kind = not self.kinds or not graph.origin.states_kinds
+        wanted = np.array([any_kind or entity.kind in self.kinds for entity in graph], bool)
+        is_instance = (graph.families == Kind.INSTANCE.family) & graph.origin.states_kinds
         for types, is_wanted in ((self.instance_types, True), (self.excluded_instance_types, False)):
             if types:
                 wanted &= ~is_instance | (_under(graph, graph.rows(iri for iri in types if iri in graph)) == is_wanted)

@@ -31,24 +31,42 @@ class Role(IntEnum):
     BROADER = auto()
     NARROWER = auto()
     IN_SCHEME = auto()
+    TOP_CONCEPT = auto()
     DOMAIN = auto()
     RANGE = auto()
+    USUAL_DOMAIN = auto()
+    USUAL_RANGE = auto()
     INVERSE = auto()
     EQUIVALENT = auto()
+    EQUIVALENT_PROPERTY = auto()
     DISJOINT = auto()
     DISJOINT_LIST = auto()
     DISJOINT_UNION = auto()
     ON_PROPERTY = auto()
-    FILLER = auto()
+    SOME_VALUES = auto()
+    ALL_VALUES = auto()
+    HAS_VALUE = auto()
+    ON_CLASS = auto()
+    MIN_COUNT = auto()
+    MAX_COUNT = auto()
+    EXACT_COUNT = auto()
+    COMPLEMENT = auto()
+    ONE_OF = auto()
     INTERSECTION = auto()
     UNION = auto()
     FIRST = auto()
     REST = auto()
     DEPRECATED = auto()
+    CONSIDER = auto()
+    FORMER_ID = auto()
+    VERSION = auto()
     IMPORT = auto()
     OTHER = auto()
     IGNORED = auto()
 
+
+FILLERS = (Role.SOME_VALUES, Role.ALL_VALUES, Role.HAS_VALUE, Role.ON_CLASS)
+EQUIVALENCES = (Role.EQUIVALENT, Role.EQUIVALENT_PROPERTY, Role.CROSS_REFERENCE)
 
 _ROLES: dict[str, Role | Scope] = {
     RDF + "type": Role.TYPE,
@@ -61,20 +79,34 @@ _ROLES: dict[str, Role | Scope] = {
     RDFS + "range": Role.RANGE,
     OWL + "inverseOf": Role.INVERSE,
     OWL + "equivalentClass": Role.EQUIVALENT,
-    OWL + "equivalentProperty": Role.CROSS_REFERENCE,
+    OWL + "equivalentProperty": Role.EQUIVALENT_PROPERTY,
     OWL + "sameAs": Role.CROSS_REFERENCE,
     OWL + "disjointWith": Role.DISJOINT,
     OWL + "members": Role.DISJOINT_LIST,
     OWL + "disjointUnionOf": Role.DISJOINT_UNION,
     OWL + "onProperty": Role.ON_PROPERTY,
-    OWL + "someValuesFrom": Role.FILLER,
-    OWL + "allValuesFrom": Role.FILLER,
-    OWL + "hasValue": Role.FILLER,
-    OWL + "onClass": Role.FILLER,
+    OWL + "someValuesFrom": Role.SOME_VALUES,
+    OWL + "allValuesFrom": Role.ALL_VALUES,
+    OWL + "hasValue": Role.HAS_VALUE,
+    OWL + "onClass": Role.ON_CLASS,
+    OWL + "onDataRange": Role.ON_CLASS,
+    OWL + "complementOf": Role.COMPLEMENT,
+    OWL + "oneOf": Role.ONE_OF,
+    OWL + "minQualifiedCardinality": Role.MIN_COUNT,
+    OWL + "minCardinality": Role.MIN_COUNT,
+    OWL + "maxQualifiedCardinality": Role.MAX_COUNT,
+    OWL + "qualifiedCardinality": Role.EXACT_COUNT,
+    OWL + "maxCardinality": Role.MAX_COUNT,
+    OWL + "cardinality": Role.EXACT_COUNT,
     OWL + "intersectionOf": Role.INTERSECTION,
     OWL + "unionOf": Role.UNION,
     OWL + "deprecated": Role.DEPRECATED,
     OWL + "imports": Role.IMPORT,
+    OWL + "versionIRI": Role.VERSION,
+    OWL + "versionInfo": Role.VERSION,
+    OBO_IN_OWL + "consider": Role.CONSIDER,
+    OBO_IN_OWL + "hasAlternativeId": Role.FORMER_ID,
+    SKOS + "hasTopConcept": Role.TOP_CONCEPT,
     SKOS + "broader": Role.BROADER,
     SKOS + "narrower": Role.NARROWER,
     SKOS + "inScheme": Role.IN_SCHEME,
@@ -90,10 +122,12 @@ _ROLES: dict[str, Role | Scope] = {
     OBO + "IAO_0000118": Scope.EXACT,  # alternative term
     "http://purl.org/dc/elements/1.1/title": Scope.LABEL,
     "http://purl.org/dc/terms/title": Scope.LABEL,
-    "http://schema.org/domainIncludes": Role.DOMAIN,
-    "https://schema.org/domainIncludes": Role.DOMAIN,
-    "http://schema.org/rangeIncludes": Role.RANGE,
-    "https://schema.org/rangeIncludes": Role.RANGE,
+    "http://purl.org/dc/dcam/domainIncludes": Role.USUAL_DOMAIN,
+    "http://purl.org/dc/dcam/rangeIncludes": Role.USUAL_RANGE,
+    "http://schema.org/domainIncludes": Role.USUAL_DOMAIN,
+    "https://schema.org/domainIncludes": Role.USUAL_DOMAIN,
+    "http://schema.org/rangeIncludes": Role.USUAL_RANGE,
+    "https://schema.org/rangeIncludes": Role.USUAL_RANGE,
 }
 
 # Many ontologies coin their own annotation properties, under much the same local names.
@@ -101,12 +135,12 @@ _LOCAL_NAMES: dict[Role | Scope, tuple[str, ...]] = {
     Scope.LABEL: ("label", "name", "preflabel", "preferredlabel", "preferredname", "preferredterm"),
     Scope.EXACT: (
         *("exactsynonym", "synonym", "synonyms", "altlabel", "alternatename", "alternativename"),
-        *("alternativelabel", "alternativeterm", "alias", "abbreviation", "acronym"),
+        *("alternativelabel", "alternativeterm", "alias", "abbreviation", "acronym", "fullsyn"),
     ),
     Scope.RELATED: ("relatedsynonym", "hiddenlabel"),
     Scope.BROAD: ("broadsynonym",),
     Scope.NARROW: ("narrowsynonym",),
-    Role.DEFINITION: ("definition", "def"),
+    Role.DEFINITION: ("definition", "def", "altdefinition", "textualdefinition"),
     Role.COMMENT: ("comment", "description", "abstract"),
     Role.CROSS_REFERENCE: ("dbxref", "xref", "sameas"),
 }
@@ -133,6 +167,18 @@ KIND_OF_TYPE = {
 }
 DEPRECATED_TYPES = frozenset({OWL + "DeprecatedClass", OWL + "DeprecatedProperty"})
 OBSOLETE_PARENTS = frozenset({OBO_IN_OWL + "ObsoleteClass", OBO_IN_OWL + "ObsoleteProperty"})
+REPLACED_BY = OBO + "IAO_0100001"
+REPLACEMENT_PROPERTIES = frozenset(
+    {
+        REPLACED_BY,
+        "http://purl.org/dc/terms/isReplacedBy",
+        "http://schema.org/supersededBy",
+        "https://schema.org/supersededBy",
+    }
+)
+OBO_BOOKKEEPING = frozenset({REPLACED_BY, *(f"{OBO}IAO_{number:07}" for number in (115, 227, 231, 424, 425, 427))})
+"""The terms by which OWL spells OBO's own tags: definition, merged, reason for obsolescence, and three for macros."""
+OBO_BOOKKEEPING_PARENTS = frozenset({OBO_IN_OWL + "SubsetProperty", OBO_IN_OWL + "SynonymTypeProperty"})
 
 
 def obo_iri(curie: str) -> str:
@@ -144,5 +190,10 @@ def role_of(predicate: str) -> Role | Scope:
     """Return the scope of the names that a predicate gives, or its other role."""
     if predicate in _ROLES:
         return _ROLES[predicate]
-    local_name = "".join(words(split_iri(predicate)[1])).removeprefix("has")
-    return _ROLE_OF_LOCAL_NAME.get(local_name, Role.IGNORED if predicate.startswith(BUILT_IN) else Role.OTHER)
+    role = role_of_name(split_iri(predicate)[1])
+    return Role.IGNORED if role is Role.OTHER and predicate.startswith(BUILT_IN) else role
+
+
+def role_of_name(name: str) -> Role | Scope:
+    """Return the role of a property or column that is called "has exact synonym", "FULL_SYN" or the like."""
+    return _ROLE_OF_LOCAL_NAME.get("".join(words(name)).removeprefix("has"), Role.OTHER)

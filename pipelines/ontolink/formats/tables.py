@@ -4,7 +4,6 @@ import codecs
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -21,6 +20,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _SEPARATORS = "\t,;|"
 _MAX_ROWS_ABOVE_HEADER = 50  # Comment lines and empty rows do not count.
 _MAX_LINES_OF_HEADER = 20  # A quoted heading may hold line breaks.
+_HEADINGS_LISTED = 30
 _NOT_IN_KEY = re.compile(r"[\W_]+")
 
 csv.field_size_limit(2**31 - 1)
@@ -113,6 +113,12 @@ class Table:
         """Say where a row is, for a message."""
         return self._grid.place(row.number)
 
+    def refusal(self, cause: str, advice: str = "") -> InputError:
+        """Return an error that lists the headings."""
+        found = self.headings or next((filled for _, filled in _first_rows(self._grid) if filled), [])
+        listed = ", ".join(repr(heading[:40]) for heading in found[:_HEADINGS_LISTED])
+        return InputError(f"{self.name}: {cause}; the headings are {listed}{advice}")
+
     def rows(self, *, keep_empty: bool = False) -> Iterator[Row]:
         """Yield the rows in order, with one cell per heading. Empty rows and repeated headers come only on request."""
         width, keys = len(self.headings), list(map(heading_key, self.headings))
@@ -147,33 +153,26 @@ def open_table(
     *,
     sheet: str | None = None,
     advice: str = "",
-    header_is_optional: bool = False,
 ) -> Table:
     """Find the table that has the `required` columns, in CSV, TSV or a workbook.
 
-    Without such a header, the error lists the headings that were found and ends with `advice`. With
-    `header_is_optional`, a file that has only one column is then returned as a table without headings.
+    Without such a header, the error lists the headings that were found and ends with `advice`. If no column is
+    required and none is known, the header is found by shape, and a single column is taken to have none.
     """
     grids = _grids(stream.read(), name, sheet)
-    tables = [
-        Table(grid, header, columns)
-        for grid in grids
-        if (header := _find_header(grid, columns, required, header_is_optional)) is not None
-    ]
-    if tables and grids[0].lines:
+    headers = [(grid, _find_header(grid, columns, required)) for grid in grids]
+    if not (tables := [Table(grid, header, columns) for grid, header in headers if header is not None]):
+        tables = [Table(grid, _header_by_shape(grid), columns) for grid in grids]
+        if required:
+            wanted = " and ".join(columns[column][0] for column in required)
+            raise max(tables, key=lambda table: len(table.headings)).refusal(f"no column is headed {wanted}", advice)
+    if grids[0].lines:
         return max(tables, key=lambda table: (len(table.places), len(table.headings)))
     # A sheet of notes may well have one known heading, but seldom two.
     tables = [table for table in tables if len(table.places) > 1] or tables
-    if not tables:
-        grid, headings = _likely_header(grids)
-        if len(headings) > 1 or not header_is_optional:
-            wanted = " and ".join(columns[column][0] for column in required)
-            found = ", ".join(repr(heading[:40]) for heading in headings[:30]) or "none"
-            raise InputError(f"{grid.name}: no column is headed {wanted}; the headings are {found}{advice}")
-        tables = [Table(other, None, columns) for other in ([grid] if grid.lines else grids)]
     if len(tables) > 1:
         sheets = ", ".join(repr(table.sheet) for table in tables)
-        raise InputError(f"{name}: the sheets {sheets} each hold such a table; name the sheet to read")
+        raise InputError(f"{name}: the sheets {sheets} each hold a table; name the sheet to read")
     return tables[0]
 
 
@@ -212,38 +211,36 @@ def _first_rows(grid: _Grid) -> Iterator[tuple[int, list[str]]]:
             return
 
 
-def _find_header(grid: _Grid, columns: Columns, required: Sequence[str], is_optional: bool) -> int | None:
+def _find_header(grid: _Grid, columns: Columns, required: Sequence[str]) -> int | None:
     column_keys = {column: set(map(heading_key, names)) for column, names in columns.items()}
     header, most_known, width, width_before = None, 0, 0, 0
     for position, filled in _first_rows(grid):
         keys = set(map(heading_key, filled))
         known = {column for column, names in column_keys.items() if not keys.isdisjoint(names)}
-        if known.issuperset(required):
+        if known and known.issuperset(required):
             if header is None:
                 # In the middle of a list, "name" is a term like any other.
-                is_better = not is_optional or len(known) > 1 or len(filled) > width_before
+                is_better = bool(required) or len(known) > 1 or len(filled) > width_before
             else:
                 # What looked like the header was a title or a note, such as "Name: my terms".
-                is_better = len(known) > most_known and (len(filled) > width or not width_before)
-                is_better |= width == 1 < len(filled)
+                is_better = len(known) > most_known and (
+                    len(filled) > width or not width_before or len(known) == len(filled)
+                )
+                is_better |= width == 1 < len(filled) and len(known) >= most_known
             if is_better:
                 header, most_known, width = position, len(known), len(filled)
         width_before = 0 if filled and filled[0].startswith(("#", "sep=")) else len(filled)
     return header
 
 
-def _likely_header(grids: Sequence[_Grid]) -> tuple[_Grid, list[str]]:
-    """Without known headings, go by shape: the first row that is as wide as nearly all of the rows are."""
-    guesses = []
-    for grid in grids:
-        rows = [(at, filled) for at, filled in _first_rows(grid) if filled and not filled[0].startswith("#")]
-        widths = Counter(len(grid.glance(at)) for at, _ in rows)
-        # Names hold commas and semicolons, but hardly all of them do, and none holds a tab.
-        is_split = grid.separator in ("", "\t") or widths[1] <= len(rows) // 4
-        widest = max((filled for _, filled in rows), key=len, default=[])
-        first = next((filled for _, filled in rows if 2 * len(filled) > len(widest)), [])
-        guesses.append((grid, first if is_split else []))
-    return max(guesses, key=lambda guess: len(guess[1]))
+def _header_by_shape(grid: _Grid) -> int | None:
+    """Return the first row that fills most of the table's width, unless there is only one column."""
+    rows = {at: len(filled) for at, filled in _first_rows(grid) if filled and not filled[0].startswith("#")}
+    # In a list of names some hold a comma or a semicolon, but hardly all of them do, and none holds a tab.
+    unsplit = sum(len(grid.glance(at)) == 1 for at in rows)
+    if (width := max(rows.values(), default=0)) < 2 or (grid.separator not in ("", "\t") and unsplit > len(rows) // 4):
+        return None
+    return next(at for at, filled in rows.items() if 2 * filled > width)
 
 
 def as_cell(text: str) -> str:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ontolink.base.errors import InputError
-from ontolink.base.files import Location, as_text, local_path, open_input
-from ontolink.formats.tables import read_table
+from ontolink.base.files import Location, local_path, open_input
+from ontolink.formats.tables import open_table
 
 _FILE_COLUMNS = ("source", "target", "reference")
 _COLUMNS = {name: (name,) for name in (*_FILE_COLUMNS, "task", "track", "split", "referenceis")}
@@ -32,7 +32,9 @@ def read_tasks(location: Location) -> list[TaskFiles]:
     path = local_path(location)
     tasks = []
     with open_input(path) as stream:
-        for place, cells in read_table(iter(as_text(stream)), str(path), _COLUMNS, _FILE_COLUMNS)[1]:
+        table = open_table(stream, str(path), _COLUMNS, _FILE_COLUMNS)
+        for row in table.rows():
+            place, cells = table.place(row), table.fields(row)
             if missing := [column for column in _FILE_COLUMNS if not cells[column]]:
                 raise InputError(f"{place}: the row has no {' and no '.join(missing)}")
             source, target, reference = (path.parent / cells[column] for column in _FILE_COLUMNS)

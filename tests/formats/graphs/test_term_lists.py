@@ -53,7 +53,7 @@ def test_obo_term_list_and_rdf_give_the_same_alignment(server, shop):
         "\ufeff" + table(TERMS, quoting=csv.QUOTE_ALL),
         "sep=;\r\n" + table([["Base terms, 2026", "", ""], [], *TERMS[:2], [""] * 5, *TERMS[2:], []], ";"),
         table([[f" {heading.upper()} " for heading in TERMS[0]], *TERMS[1:]]),
-        table([["", *reversed(row), "note"] for row in TERMS]),
+        table([["", *reversed(row), ""] for row in TERMS]),
     ],
 )
 def test_term_lists_as_spreadsheets_save_them(saved):
@@ -70,9 +70,7 @@ def test_term_lists_as_spreadsheets_save_them(saved):
         ("id,label\n1,bike\n1,tandem\n", "line 3.*another label"),
         ("id,label\n1,bike, folding\n", "line 2.*more cells"),
         ('id,label\n1,"bike\n2,tandem\n', "line 2.*not closed"),
-        ("number,text\n1,bike\n", "headings id and label"),
-        (table(TERMS).encode("cp1252"), "UTF-8"),
-        (table(TERMS, "\t").encode("utf-16"), "UTF-8"),
+        ("number,text\n1,bike\n", "headings are 'number', 'text'"),
     ],
 )
 def test_unclear_term_lists_name_the_cause(content, cause):
@@ -88,6 +86,6 @@ def test_inspect():
     )
     report = ontolink.inspect(source)
     assert all(
-        part in report for part in ("1  concept", "core#prefLabel", "1  de\n", "1  deprecated", "urn:x:y", "'Rad'")
+        part in report for part in ("1  concept", "core#prefLabel", "1  de\n", "1  obsolete", "urn:x:y", "'Rad'")
     )
     assert "15  class" in succeed("inspect", SHOP).stdout

@@ -1,236 +1,243 @@
-"""Decides which nodes of an RDF graph are entities, and gathers what is said of each."""
+"""Turns the statements of an RDF graph, or of an ontology that maps to one, into a `Graph`."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import chain, filterfalse
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, filterfalse, product
 from typing import TypeVar
 
-from ontolink.base.text import name_from_iri, normalise, split_iri
-from ontolink.data.graph import Entity, Family, Graph, Kind, Name, Origin, Scope
-from ontolink.data.vocabulary import BUILT_IN, DEPRECATED_TYPES, KIND_OF_TYPE, OBSOLETE_PARENTS, OWL, XSD, Role
+from ontolink.data.graph import Entity, Family, Graph, Kind, ObsoleteTerm, Origin
+from ontolink.data.vocabulary import (
+    BUILT_IN,
+    DEPRECATED_TYPES,
+    EQUIVALENCES,
+    FILLERS,
+    OBSOLETE_PARENTS,
+    OWL,
+    REPLACEMENT_PROPERTIES,
+    XSD,
+    Role,
+    obo_iri,
+)
+from ontolink.formats.graphs.declared_roles import apply_declared_roles
+from ontolink.formats.graphs.entity_finder import find_entities
+from ontolink.formats.graphs.entity_names import names_of, texts_of
 from ontolink.formats.graphs.statements import Statements, is_blank
 
 Sortable = TypeVar("Sortable", str, tuple[str, str])
 
-# The kinds that a statement implies for its subject and its object, where the file declares none.
-_IMPLIED_KINDS = {
-    Role.SUBCLASS: (Kind.CLASS, Kind.CLASS),
-    Role.DISJOINT: (Kind.CLASS, Kind.CLASS),
-    Role.EQUIVALENT: (Kind.CLASS, None),
-    Role.TYPE: (None, Kind.CLASS),
-    Role.SUBPROPERTY: (Kind.PROPERTY, Kind.PROPERTY),
-    Role.INVERSE: (Kind.OBJECT_PROPERTY, Kind.OBJECT_PROPERTY),
-    Role.DOMAIN: (Kind.PROPERTY, Kind.CLASS),
-    Role.RANGE: (Kind.PROPERTY, Kind.CLASS),
-    Role.ON_PROPERTY: (None, Kind.PROPERTY),
-    Role.BROADER: (Kind.CONCEPT, Kind.CONCEPT),
-    Role.NARROWER: (Kind.CONCEPT, Kind.CONCEPT),
-    Role.IN_SCHEME: (Kind.CONCEPT, None),
-}
 
-
-def build_graph(statements: Statements, name: str, syntax: str, skipped: Iterable[str] = ()) -> Graph:
-    """Turn sorted statements into a graph. The result does not depend on the order of the triples."""
-    kinds = _find_entities(statements)
-    for parent, children in statements.links[Role.NARROWER].items():
-        for child in children:
-            statements.links[Role.BROADER][child].append(parent)
-    for one, others in list(statements.links[Role.INVERSE].items()):
-        for other in list(others):
-            statements.links[Role.INVERSE][other].append(one)
-    ontologies = [node for node, types in statements.links[Role.TYPE].items() if OWL + "Ontology" in types]
-    rest = statements.subjects - kinds.keys()
-    deprecated, blank = _deprecated(statements), set(filter(is_blank, rest))
-    left_out = {
-        "deprecated entities": len(deprecated),
-        "blank nodes; what they say is kept with the entities that use them": len(blank),
-        "headers, built-in terms, and nodes that only hold a synonym or definition": len(rest - deprecated - blank),
-    }
+def build_graph(
+    statements: Statements,
+    name: str,
+    syntax: str,
+    missing_imports: Iterable[str] = (),
+    imported: Mapping[str, frozenset[str]] | None = None,
+) -> Graph:
+    """Build the graph. The result does not depend on the order of the statements."""
+    apply_declared_roles(statements)
+    _add_implied_links(statements)
+    obsolete = _obsolete_terms(statements)
+    kinds = find_entities(statements, obsolete)
+    entities = _build_entities(statements, kinds)
+    skipped = {*missing_imports, *statements.remote_contexts}
+    statements.notes.add_all("obsolete terms were skipped", set(obsolete))
+    statements.notes.add_all(
+        "imports and remote contexts were skipped, since nothing is fetched", skipped, is_fault=True
+    )
+    iri = _main_header(statements, imported or {})
+    versions = sorted(statements.linked(iri, Role.VERSION)) or texts_of(statements, iri, Role.VERSION)
     return Graph(
-        _build_entities(statements, kinds),
+        entities,
         name=name,
-        origin=Origin(syntax, statements.name_predicates, left_out),
-        iri=min((node for node in ontologies if not is_blank(node)), default=""),
+        iri=iri,
+        version=versions[0] if versions else "",
+        prefixes={prefix: namespace for prefix, namespace in statements.prefixes.items() if prefix},
+        obsolete=obsolete,
         disjoint_groups={
             members
             for group in _disjoint_groups(statements)
             if len(members := _ordered(member for member in group if member in kinds)) > 1
         },
-        skipped={*skipped, *chain.from_iterable(statements.links[Role.IMPORT].values())},
+        skipped=skipped,
+        origin=Origin(
+            syntax, name_sources=statements.name_predicates, notes=statements.notes.listed(), imported=imported or {}
+        ),
     )
+
+
+def headers(statements: Statements) -> set[str]:
+    """Return the IRIs of the ontologies that have been read."""
+    types = statements.links[Role.TYPE].items()
+    return {node for node, listed in types if OWL + "Ontology" in listed and not is_blank(node)}
+
+
+def _main_header(statements: Statements, imported: Mapping[str, frozenset[str]]) -> str:
+    own = headers(statements).difference(*imported.values())
+    return min(own.difference(*statements.links[Role.IMPORT].values()) or own, default="")
 
 
 def _ordered(items: Iterable[Sortable]) -> tuple[Sortable, ...]:
     return tuple(sorted(set(items)))
 
 
-def _find_entities(statements: Statements) -> dict[str, Kind]:
-    kinds: dict[str, Kind] = {}
-
-    def declare(nodes: Iterable[str], kind: Kind | None) -> None:
-        if kind:
-            weaker = {None, *list(Kind)[list(Kind).index(kind) :]}
-            kinds.update({node: kind for node in nodes if kinds.get(node) in weaker})
-
-    for role, (subject_kind, object_kind) in _IMPLIED_KINDS.items():
-        declare(statements.links[role], subject_kind)
-        declare(chain.from_iterable(statements.links[role].values()), object_kind)
-    excluded = _deprecated(statements)
-    members = defaultdict(list)
-    for node, types in statements.links[Role.TYPE].items():
-        for type_ in types:
-            members[type_].append(node)
-    for type_, kind in KIND_OF_TYPE.items():
-        declare(members[type_], kind)
-    # An ontology header, a concept scheme, a datatype, a synonym node and the like.
-    built_in = {node for type_, nodes in members.items() if type_.startswith(BUILT_IN) for node in nodes}
-    excluded |= built_in.difference(*(members[type_] for type_ in KIND_OF_TYPE))
-    for role_or_scope in (*Scope, Role.DEFINITION):
-        text_holders = set(chain.from_iterable(statements.links[role_or_scope].values()))
-        excluded |= text_holders - kinds.keys()
-
-    instances = statements.subjects - excluded - {node for node, kind in kinds.items() if kind is not Kind.INSTANCE}
-    kinds |= dict.fromkeys(instances, Kind.INSTANCE)
-    values, relations = (
-        [fact for node, facts in table.items() if node in instances for fact in facts]
-        for table in (statements.values, statements.relations)
-    )
-    declare({predicate for predicate, _ in chain(values, relations)}, Kind.PROPERTY)
-    # A node that is only ever pointed to is an entity if it is the graph's own, and else a value.
-    if pointed_to := {other for _, other in relations} - statements.subjects:
-        local_namespaces = {split_iri(node)[0] for node in instances}
-        declare((node for node in pointed_to if split_iri(node)[0] in local_namespaces), Kind.INSTANCE)
-    return {
-        node: kind
-        for node, kind in kinds.items()
-        if not (node in excluded or is_blank(node) or node.startswith(BUILT_IN))
-    }
+def _add_implied_links(statements: Statements) -> None:
+    links = statements.links
+    for parent, children in links[Role.NARROWER].items():
+        for child in children:
+            links[Role.BROADER][child].append(parent)
+    for one, others in list(links[Role.INVERSE].items()):
+        for other in list(others):
+            links[Role.INVERSE][other].append(one)
 
 
-def _deprecated(statements: Statements) -> set[str]:
+def _obsolete_terms(statements: Statements) -> dict[str, ObsoleteTerm]:
     flags = statements.texts[Role.DEPRECATED]
     found = {node for node, values in flags.items() if any(value.text.lower() in ("true", "1") for value in values)}
     markers = {Role.TYPE: DEPRECATED_TYPES, Role.SUBCLASS: OBSOLETE_PARENTS, Role.SUBPROPERTY: OBSOLETE_PARENTS}
     for role, marks in markers.items():
         found.update(node for node, others in statements.links[role].items() if not marks.isdisjoint(others))
-    return found
+
+    def as_iri(reference: str) -> str:
+        prefix, colon, local = reference.partition(":")
+        if local.startswith("//") or prefix == "urn":
+            return reference
+        if prefix in statements.prefixes:
+            return statements.prefixes[prefix] + local
+        return obo_iri(reference) if colon or "_" in reference else reference
+
+    terms = {}
+    for node in filterfalse(is_blank, found):
+        facts = (*statements.values.get(node, ()), *statements.relations.get(node, ()))
+        suggested = [name.text for name in statements.texts[Role.CONSIDER].get(node, ())]
+        label = min(statements.names.get(node, ()), key=lambda name: (name.scope, name.text), default=None)
+        terms[node] = ObsoleteTerm(
+            label.text if label else "",
+            _ordered(as_iri(fact[1]) for fact in facts if fact[0] in REPLACEMENT_PROPERTIES),
+            _ordered(map(as_iri, (*suggested, *statements.linked(node, Role.CONSIDER)))),
+        )
+    # The id of a term that was merged into another lives on as that term's alternative id.
+    for node, former_ids in sorted(statements.texts[Role.FORMER_ID].items()):
+        for former in (as_iri(name.text) for name in former_ids):
+            term = terms.get(former, ObsoleteTerm())
+            if not term.replaced_by and former != node and (former in terms or former not in statements.subjects):
+                terms[former] = term._replace(replaced_by=(node,))
+    return terms
 
 
 def _build_entities(statements: Statements, kinds: dict[str, Kind]) -> Iterable[Entity]:
     """Fill in one field at a time, for only the entities that have it: most have few."""
-    with_name_nodes = statements.about(*Scope)
-    entities = {iri: Entity(iri, kind, _names(statements, iri, iri in with_name_nodes)) for iri, kind in kinds.items()}
+    entities = {iri: Entity(iri, kinds[iri], names) for iri, names in names_of(statements, kinds).items()}
 
     def having(*roles: Role) -> Iterator[tuple[str, Entity]]:
         return ((iri, entities[iri]) for iri in statements.about(*roles) if iri in entities)
 
-    for iri, entity in having(Role.DEFINITION, Role.COMMENT):
-        entity.definitions = (*_texts(statements, iri, Role.DEFINITION), *_texts(statements, iri, Role.COMMENT))
-    for iri, entity in having(Role.CROSS_REFERENCE, Role.EQUIVALENT):
-        nodes = (*statements.linked(iri, Role.CROSS_REFERENCE), *statements.linked(iri, Role.EQUIVALENT))
-        entity.cross_references = _ordered(
-            [*_texts(statements, iri, Role.CROSS_REFERENCE), *filterfalse(is_blank, nodes)]
-        )
+    for role in (Role.DEFINITION, Role.COMMENT):
+        for iri, entity in having(role):
+            entity.definitions += tuple(texts_of(statements, iri, role))
+    for iri, entity in having(Role.CROSS_REFERENCE):
+        entity.cross_references = _ordered(name.text for name in statements.texts[Role.CROSS_REFERENCE].get(iri, ()))
+    for iri, others in _equivalents(statements, kinds).items():
+        entities[iri].cross_references = _ordered((*entities[iri].cross_references, *others))
     for iri, types in statements.links[Role.TYPE].items():
-        if iri in entities:
+        if iri in entities and not kinds.keys().isdisjoint(types):
             entities[iri].types = _ordered(filter(kinds.__contains__, types))
-    for iri, entity in having(Role.DOMAIN, Role.RANGE, Role.INVERSE):
+    for _, entity in having(Role.DOMAIN, Role.RANGE, Role.USUAL_DOMAIN, Role.USUAL_RANGE, Role.INVERSE):
         if entity.kind.family is Family.PROPERTY:
-            entity.domains = _property_end(statements, iri, Role.DOMAIN, Role.RANGE)
-            entity.ranges = _property_end(statements, iri, Role.RANGE, Role.DOMAIN)
-    for iri, entity in having(Role.BROADER, Role.SUBPROPERTY, Role.SUBCLASS, Role.EQUIVALENT, Role.INTERSECTION):
-        parents = [*statements.linked(iri, Role.BROADER), *statements.linked(iri, Role.SUBPROPERTY)]
+            _add_property_ends(statements, entity)
+    for iri, entity in having(Role.BROADER, Role.SUBPROPERTY):
+        parents = (*statements.linked(iri, Role.BROADER), *statements.linked(iri, Role.SUBPROPERTY))
+        entity.parents = _ordered(node for node in parents if node in kinds and node != iri)
+    for _, entity in having(Role.SUBCLASS, Role.EQUIVALENT, Role.INTERSECTION):
         if entity.kind is Kind.CLASS:
-            parents += (conjuncts := _conjuncts(statements, iri))
-            entity.relations = tuple(fact for fact in _restrictions(statements, conjuncts) if fact[1] in kinds)
-        entity.parents = _ordered([node for node in parents if node in kinds and node != iri])
-    for iri, entity in entities.items():
-        values, relations = _facts(statements, iri)
-        inner = list(entity.relations)
-        for fact in relations:
-            if fact[1] in kinds:
-                inner.append(fact)
-            elif not is_blank(fact[1]):
-                values.append(fact)
-        entity.relations, entity.values = _ordered(inner), _ordered(values)
+            _add_superclasses(statements, entity, kinds)
+    for iri, _ in having(Role.UNION, Role.DISJOINT_UNION, Role.EQUIVALENT):
+        for member in _union_members(statements, iri):
+            if member != iri and kinds.get(member) is kinds[iri] is Kind.CLASS:
+                entities[member].parents = _ordered((*entities[member].parents, iri))
+    for iri in entities.keys() & {*statements.values, *statements.relations}:
+        _add_facts(statements, entities[iri], kinds)
     return entities.values()
 
 
-def _conjuncts(statements: Statements, iri: str) -> set[str]:
-    """Return the classes and restrictions that a class is stated to lie within."""
-    expressions = [
-        *statements.linked(iri, Role.SUBCLASS),
-        *filter(is_blank, statements.linked(iri, Role.EQUIVALENT)),
-        *statements.list_items(iri, Role.INTERSECTION),
-    ]
-    return statements.operands(expressions, Role.INTERSECTION)
+def _equivalents(statements: Statements, kinds: dict[str, Kind]) -> dict[str, list[str]]:
+    """Return what each entity is stated to be the same as, whichever of the two the statement begins with."""
+    found: dict[str, list[str]] = {}
+    for role in EQUIVALENCES:
+        for node, others in statements.links[role].items():
+            for other in others:
+                if node in kinds:
+                    # Older OBO exports put the identifier on a node of its own.
+                    held = statements.names.get(other, ()) if role is Role.CROSS_REFERENCE else ()
+                    found.setdefault(node, []).extend(filterfalse(is_blank, (other, *(name.text for name in held))))
+                elif other in kinds and not is_blank(node):
+                    found.setdefault(other, []).append(node)
+    return found
+
+
+def _add_superclasses(statements: Statements, entity: Entity, kinds: dict[str, Kind]) -> None:
+    """Add the classes and restrictions that a class is stated to lie within."""
+    iri, links = entity.iri, statements.links
+    above = links[Role.SUBCLASS].get(iri, [])
+    # Most classes have only named parents, and need none of this.
+    if iri in links[Role.EQUIVALENT] or iri in links[Role.INTERSECTION] or not all(map(kinds.__contains__, above)):
+        equal = filter(is_blank, statements.linked(iri, Role.EQUIVALENT))
+        conjuncts = statements.operands(
+            [*above, *equal, *statements.list_items(iri, Role.INTERSECTION)], Role.INTERSECTION
+        )
+        entity.relations = _ordered(fact for fact in _restrictions(statements, conjuncts) if fact[1] in kinds)
+        above = [node for node in conjuncts if node in kinds]
+    entity.parents = tuple(sorted({*entity.parents, *above} - {iri}))
+
+
+def _union_members(statements: Statements, iri: str) -> set[str]:
+    unions = [*filter(is_blank, statements.linked(iri, Role.EQUIVALENT)), *statements.list_items(iri, Role.UNION)]
+    return statements.operands([*unions, *statements.list_items(iri, Role.DISJOINT_UNION)], Role.UNION)
 
 
 def _restrictions(statements: Statements, nodes: Iterable[str]) -> Iterator[tuple[str, str]]:
-    for node in nodes:
-        for predicate in filterfalse(is_blank, statements.linked(node, Role.ON_PROPERTY)):
-            for filler in statements.operands(statements.linked(node, Role.FILLER), Role.UNION):
-                yield predicate, filler
+    links, maxima, counts = statements.links, statements.texts[Role.MAX_COUNT], statements.texts[Role.EXACT_COUNT]
+    for node in filter(links[Role.ON_PROPERTY].__contains__, nodes):
+        # "At most 0" denies the very edge that it mentions.
+        if all(limit.text.strip("0") for limit in (*maxima.get(node, ()), *counts.get(node, ()))):
+            fillers = [filler for role in FILLERS for filler in links[role].get(node, ())]
+            predicates = filterfalse(is_blank, links[Role.ON_PROPERTY][node])
+            yield from product(predicates, statements.operands(fillers, Role.UNION))
 
 
-def _names(statements: Statements, iri: str, has_name_nodes: bool) -> tuple[Name, ...]:
-    stated = statements.names.get(iri, ())
-    if len(stated) == 1 and not has_name_nodes and stated[0].scope is Scope.LABEL:
-        return (stated[0],)
-    names = set(stated)
-    for scope in Scope if has_name_nodes else ():
-        for node in statements.linked(iri, scope):
-            names.update(Name(name.text, scope, name.language) for name in statements.names.get(node, ()))
-    labels = sum(name.scope is Scope.LABEL for name in names)
-    local_name = name_from_iri(iri) if labels != 1 else None
-    if local_name and not labels:
-        names.add(Name(local_name))
-    # Among several labels, the one that the IRI repeats is the preferred one.
-    repeated = normalise(local_name) if local_name and labels else None
-    return tuple(
-        sorted(
-            names,
-            key=lambda name: (
-                name.scope,
-                name.language not in ("en", ""),
-                repeated is not None and normalise(name.text) != repeated,
-                name.language,
-                name.text,
-            ),
-        )
-    )
-
-
-def _texts(statements: Statements, iri: str, role: Role) -> list[str]:
-    """Return the literals of one role, and the labels of the nodes that stand in for them, English first."""
-    texts = list(statements.texts[role].get(iri, ()))
-    for node in statements.linked(iri, role):
-        texts += statements.names.get(node, ())
-    return [text for _, text in sorted({(name.language not in ("en", ""), name.text) for name in texts})]
-
-
-def _facts(statements: Statements, iri: str) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
-    """Return an entity's values and relations, with those of its blank nodes, which cannot be matched themselves."""
-    values, relations = list(statements.values.get(iri, ())), list(statements.relations.get(iri, ()))
-    seen = set()
-    for predicate, node in relations:
-        if is_blank(node) and (predicate, node) not in seen:
-            seen.add((predicate, node))
-            values += statements.values.get(node, ())
+def _add_facts(statements: Statements, entity: Entity, kinds: dict[str, Kind]) -> None:
+    """Add an entity's values and relations, with those of its blank nodes, which cannot be matched themselves."""
+    values = [value[:2] for value in statements.values.get(entity.iri, ())]
+    pending, relations, seen = list(statements.relations.get(entity.iri, ())), list(entity.relations), set()
+    for fact in pending:
+        predicate, node = fact
+        if node in kinds:
+            relations.append(fact)
+        elif not is_blank(node):
+            values.append(fact)
+        elif fact not in seen:
+            seen.add(fact)
+            values += [value[:2] for value in statements.values.get(node, ())]
             values += [(predicate, name.text) for name in statements.names.get(node, ())]
-            relations += statements.relations.get(node, ())
-    return values, relations
+            pending += statements.relations.get(node, ())
+    entity.relations, entity.values = _ordered(relations), _ordered(values)
 
 
-def _property_end(statements: Statements, iri: str, end: Role, opposite: Role) -> tuple[str, ...]:
-    """Return a property's domains or ranges; its inverse supplies them where it states none."""
-    stated = statements.linked(iri, end) or [
-        node for inverse in statements.linked(iri, Role.INVERSE) for node in statements.linked(inverse, opposite)
-    ]
-    members = statements.operands(stated, Role.UNION)
-    return _ordered(
-        node for node in members if node.startswith(XSD) or not (is_blank(node) or node.startswith(BUILT_IN))
-    )
+def _add_property_ends(statements: Statements, entity: Entity) -> None:
+    """Add a property's domains and ranges. Its inverse supplies them where it states none."""
+    ends = []
+    inverses = statements.linked(entity.iri, Role.INVERSE)
+    for end, usual, opposite in (
+        (Role.DOMAIN, Role.USUAL_DOMAIN, Role.RANGE),
+        (Role.RANGE, Role.USUAL_RANGE, Role.DOMAIN),
+    ):
+        hints = statements.linked(entity.iri, usual)
+        entity.ends_are_hints |= bool(hints)
+        stated = [*statements.linked(entity.iri, end), *hints]
+        stated = stated or [*chain.from_iterable(statements.linked(inverse, opposite) for inverse in inverses)]
+        members = statements.operands(stated, Role.UNION, Role.INTERSECTION)
+        ends.append(
+            _ordered(node for node in members if node.startswith(XSD) or not node.startswith(("_:", *BUILT_IN)))
+        )
+    entity.domains, entity.ranges = ends
 
 
 def _disjoint_groups(statements: Statements) -> Iterator[Iterable[str]]:

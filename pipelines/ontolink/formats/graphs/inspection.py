@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping
 
 from ontolink.data.graph import Entity, Graph, Kind
 from ontolink.data.languages import main_language
-from ontolink.formats.graphs.read import GraphSource, read_graph
+from ontolink.formats.graphs.read import GraphSource, read_quietly
 
 _SAMPLES_PER_KIND = 3
 _NAMES_SHOWN = 4
 
 
 def inspect(source: GraphSource) -> str:
-    """Return a report: entities by kind, where names came from, languages, what was skipped, and some samples."""
-    graph = read_graph(source, allow_empty=True)
+    """Return a report: each column's use, entities by kind, names, languages, what was skipped or guessed, samples."""
+    graph = read_quietly(source)
     names = [name for entity in graph for name in entity.names]
     contents = {
         "a name": sum(bool(entity.names) for entity in graph),
@@ -37,14 +37,15 @@ def inspect(source: GraphSource) -> str:
         "Names by scope": Counter(name.scope.name.lower() for name in names),
         "Names came from": graph.origin.name_sources,
         f"Languages (matched as: {main_language(graph)})": Counter(name.language or "no tag" for name in names),
-        "Skipped": {
-            **graph.origin.left_out,
-            **{f"import or remote context, never fetched: {iri}": 1 for iri in graph.skipped},
-        },
+        "Skipped or guessed": {str(note): note.times for note in graph.origin.notes},
     }
     lines = [f"{graph.name}: {graph.origin.syntax}, {len(graph):,} entities"]
+    lines += [f"{title}: {text!r}" for title, text in (("Ontology", graph.iri), ("Version", graph.version)) if text]
+    if uses := graph.origin.column_uses:
+        lines += ["", "Columns", *(f"  {use:>15}  {heading!r}" for heading, use in uses.items())]
     for title, counts in sections.items():
         lines += _section(title, counts)
+    lines += ["", "Not fetched", *(f"  {iri!r}" for iri in graph.skipped)] if graph.skipped else []
     return "\n".join([*lines, *_samples(graph)])
 
 

@@ -1,4 +1,4 @@
-"""Turns OWL/XML and OWL's functional syntax into RDF/XML. It needs the extra "owl"."""
+"""Turns OWL/XML and OWL's functional and Manchester syntaxes into RDF/XML. It needs the extra "owl"."""
 
 import re
 from typing import Literal
@@ -6,9 +6,9 @@ from typing import Literal
 from ontolink.base.errors import InputError, one_line
 
 
-def owl_as_rdf_xml(document: str, syntax: Literal["owx", "ofn"], name: str) -> bytes:
+def owl_as_rdf_xml(document: str, syntax: Literal["owx", "ofn", "omn"], name: str) -> bytes:
     """Convert a whole ontology. Its imports are not followed."""
-    described = "OWL/XML" if syntax == "owx" else "OWL functional syntax"
+    described = {"owx": "OWL/XML", "ofn": "OWL functional syntax", "omn": "OWL Manchester syntax"}[syntax]
     try:
         import pyhornedowl
     except ImportError as error:

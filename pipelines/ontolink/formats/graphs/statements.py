@@ -2,14 +2,16 @@
 
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
+from itertools import count
 from typing import NamedTuple
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad
 
-from ontolink.data.graph import Name, Scope
-from ontolink.data.vocabulary import BUILT_IN, Role, role_of
+from ontolink.data.graph import Name, Scope, new_name
+from ontolink.data.vocabulary import BUILT_IN, RDFS, Role, role_of
+from ontolink.formats.graphs.notes import Notes
 
 _BLANK = "_:"
 
@@ -32,31 +34,39 @@ class _Destination(NamedTuple):
 class Statements:
     """The statements about each node, by role."""
 
-    def __init__(self, triples: Iterable[Quad]) -> None:
+    def __init__(self) -> None:
         self.subjects: set[str] = set()
         self.names: defaultdict[str, list[Name]] = defaultdict(list)
         self.texts: defaultdict[Role | Scope, defaultdict[str, list[Name]]] = defaultdict(lambda: defaultdict(list))
         """Literals that are neither names nor plain values."""
         self.links: defaultdict[Role | Scope, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-        self.values: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+        self.values: defaultdict[str, list[tuple[str, str, str]]] = defaultdict(list)
+        """The other literals, each as its predicate, text and language."""
         self.relations: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
         self.name_predicates: Counter[str] = Counter()
-        self._add(triples)
+        self.prefixes: dict[str, str] = {}
+        self.remote_contexts: set[str] = set()
+        self.notes = Notes()
+        self._destinations: dict[str, _Destination | None] = {}
+        self._serial = count()
 
-    def _add(self, triples: Iterable[Quad]) -> None:
-        """This loop sees every triple, so all that depends on the predicate or the subject alone is done once."""
+    def add_triples(self, triples: Iterable[Quad]) -> None:
+        """Add one document. This loop sees every triple, so the work for a predicate or a subject is done once."""
         destinations: dict[NamedNode, _Destination | None] = {}
         language_for, intern = cache(_primary_language), sys.intern
+        blank = self.new_blank() + "/"  # Two documents may use one name for different blank nodes.
         last_node, subject = None, ""
         for triple in triples:
-            if (predicate_node := triple.predicate) not in destinations:
-                destinations[predicate_node] = self._destination(predicate_node.value)
-            if (destination := destinations[predicate_node]) is None:
+            try:
+                destination = destinations[triple.predicate]
+            except KeyError:
+                destination = destinations[triple.predicate] = self._destination(triple.predicate.value)
+            if destination is None:
                 continue
             if (node := triple.subject) != last_node:
                 if not isinstance(node, NamedNode | BlankNode):
                     continue
-                last_node, subject = node, intern(node.value if type(node) is NamedNode else _BLANK + node.value)
+                last_node, subject = node, intern(node.value if type(node) is NamedNode else blank + node.value)
                 self.subjects.add(subject)
             predicate, scope, is_name, texts, links = destination
             term = triple.object
@@ -64,11 +74,11 @@ class Statements:
                 if not (text := term.value.strip()):
                     continue
                 if texts is None:
-                    self.values[subject].append((predicate, text))
+                    self.values[subject].append((predicate, text, language_for(term.language)))
                 else:
-                    texts[subject].append(Name(text, scope, language_for(term.language)))
+                    texts[subject].append(new_name((text, scope, language_for(term.language))))
             elif type(term) is NamedNode or type(term) is BlankNode:
-                other = intern(term.value if type(term) is NamedNode else _BLANK + term.value)
+                other = intern(term.value if type(term) is NamedNode else blank + term.value)
                 if links is None:
                     self.relations[subject].append((predicate, other))
                     continue
@@ -76,8 +86,55 @@ class Statements:
             if is_name:
                 self.name_predicates[predicate] += 1
 
+    def add_text(self, subject: str, predicate: str, text: str, language: str = "") -> None:
+        """Add a statement whose object is a literal."""
+        if (destination := self._destination(predicate)) and (text := text.strip()):
+            self.subjects.add(subject)
+            predicate, scope, is_name, texts, _ = destination
+            if texts is None:
+                self.values[subject].append((predicate, text, language))
+            else:
+                texts[subject].append(new_name((text, scope, language)))
+            if is_name:
+                self.name_predicates[predicate] += 1
+
+    def add_link(self, subject: str, predicate: str, other: str) -> None:
+        """Add a statement whose object is a node."""
+        if destination := self._destination(predicate):
+            self.subjects.add(subject)
+            if destination.links is None:
+                self.relations[subject].append((predicate, other))
+            else:
+                destination.links[subject].append(other)
+
+    def add_restriction(self, subject: str, predicate: str, filler: str) -> None:
+        """State that each member of a class has a `predicate` of the class `filler`."""
+        self.add_link(subject, RDFS + "subClassOf", node := self.new_blank())
+        self.links[Role.ON_PROPERTY][node].append(predicate)
+        self.links[Role.SOME_VALUES][node].append(filler)
+
+    def new_blank(self) -> str:
+        """Return a blank node that is not in use."""
+        return f"{_BLANK}{next(self._serial)}"
+
+    def reassign(self, roles: Mapping[str, Role | Scope]) -> None:
+        """Sort again the plain values and relations of predicates whose role has become known."""
+        self._destinations |= {predicate: self._route(predicate, role) for predicate, role in roles.items()}
+        values, relations = self.values, self.relations
+        self.values, self.relations = defaultdict(list), defaultdict(list)
+        for subject, literals in values.items():
+            for literal in literals:
+                self.add_text(subject, *literal)
+        for subject, facts in relations.items():
+            for fact in facts:
+                self.add_link(subject, *fact)
+
     def _destination(self, predicate: str) -> _Destination | None:
-        role = role_of(predicate := sys.intern(predicate))
+        if predicate not in self._destinations:
+            self._destinations[predicate] = self._route(predicate, role_of(predicate))
+        return self._destinations[predicate]
+
+    def _route(self, predicate: str, role: Role | Scope) -> _Destination | None:
         if isinstance(role, Scope):
             # Outside the standard vocabularies, a "label" that is a resource is a record label or the like.
             is_relation = role is Scope.LABEL and not predicate.startswith(BUILT_IN)
@@ -107,14 +164,15 @@ class Statements:
                 yield from self.linked(cell, Role.FIRST)
                 pending += self.linked(cell, Role.REST)
 
-    def operands(self, expressions: Iterable[str], operator: Role) -> set[str]:
+    def operands(self, expressions: Iterable[str], *operators: Role) -> set[str]:
         """Flatten nested unions or intersections into their members."""
         pending, seen = list(expressions), set()
         while pending:
             if (node := pending.pop()) not in seen:
                 seen.add(node)
                 if is_blank(node):
-                    pending += self.list_items(node, operator)
+                    for operator in operators:
+                        pending += self.list_items(node, operator)
         return seen
 
 
