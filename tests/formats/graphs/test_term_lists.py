@@ -88,4 +88,4 @@ def test_inspect():
     assert all(
         part in report for part in ("1  concept", "core#prefLabel", "1  de\n", "1  obsolete", "urn:x:y", "'Rad'")
     )
-    assert "15  class" in succeed("inspect", SHOP).stdout
+    assert "14  class" in succeed("inspect", SHOP).stdout

@@ -52,11 +52,7 @@ def build_graph(
         version=versions[0] if versions else "",
         prefixes={prefix: namespace for prefix, namespace in statements.prefixes.items() if prefix},
         obsolete=obsolete,
-        disjoint_groups={
-            members
-            for group in _disjoint_groups(statements)
-            if len(members := _ordered(member for member in group if member in kinds)) > 1
-        },
+        disjoint_groups=_disjoint_entities(statements, kinds),
         skipped=skipped,
         origin=Origin(
             syntax, name_sources=statements.name_predicates, notes=statements.notes.listed(), imported=imported or {}
@@ -238,6 +234,21 @@ def _add_property_ends(statements: Statements, entity: Entity) -> None:
             _ordered(node for node in members if node.startswith(XSD) or not node.startswith(("_:", *BUILT_IN)))
         )
     entity.domains, entity.ranges = ends
+
+
+def _disjoint_entities(statements: Statements, kinds: dict[str, Kind]) -> set[tuple[str, ...]]:
+    """Return the disjoint groups. The subclasses of a class that is only mentioned stand in for it."""
+    stated = [set(group) for group in _disjoint_groups(statements)]
+    below: dict[str, list[str]] = {node: [] for group in stated for node in group if node not in kinds}
+    for node, parents in statements.links[Role.SUBCLASS].items() if below else ():
+        for parent in below.keys() & parents if node in kinds else ():
+            below[parent].append(node)
+    groups = set()
+    for group in stated:
+        kept = [node for node in group if node in kinds]
+        groups.add(_ordered(kept))
+        groups.update(_ordered((*kept, child)) for node in group - {*kept} for child in below[node])
+    return {group for group in groups if len(group) > 1}
 
 
 def _disjoint_groups(statements: Statements) -> Iterator[Iterable[str]]:

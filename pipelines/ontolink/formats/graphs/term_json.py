@@ -41,6 +41,9 @@ def read_term_json(stream: IO[bytes], syntax: Syntax, name: str, layout: TableFi
     if absent or not any(column.use in (Use.LABEL, Use.PATH) for column in columns):
         cause = f"there is no key {absent[0]!r}" if absent else "no key is known to hold the label"
         raise InputError(f"{place(rows[0])}: {cause}; the keys are {one_line(', '.join(map(repr, cells)))}{ADVICE}")
+    naming = [cells[column.heading] for column in columns if column.use not in (Use.ID, Use.IGNORED)]
+    if bare := set(rows).difference(*naming):
+        raise InputError(f"{place(min(bare))}: the entity has no label")
     return TermBuilder(columns, rows, place, Notes()).build(name, syntax, Kind.INSTANCE)
 
 
