@@ -34,6 +34,13 @@ class Candidates(Struct, forbid_unknown_fields=True):
     entity_names: list[Position]
     feature_names: list[str]
     features: Annotated[bytes, Meta(description="Little-endian float32: one row per candidate, one column per name.")]
+    feature_version: Annotated[
+        Position,
+        Meta(
+            description="Raised whenever the job drops a feature or changes what one means. A model that was trained "
+            "on an earlier version gets its training mean for each feature that is no longer sent."
+        ),
+    ] = 1
 
 
 class Entities(Struct, forbid_unknown_fields=True):

@@ -3,14 +3,18 @@
 import ipaddress
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from ontolink.data.documents import Document
 from ontolink.service.problem import Examples, Problem
+from ontolink.service.provenance import training_command
 from ontolink.service.settings import ClassifierSettings, LinkerSettings
 
 API_PREFIX = "/v1"
 MAX_REQUEST_BYTES = 8 << 30
+# The files of a finished model folder.
+CONFIG_FILE = "ontolink.json"
+WEIGHTS_FILE = "weights.safetensors"
 LOG_PREFIX = "ontolink server: "
 """Marks the lines of a private server's log that its parent shows to the user."""
 
@@ -110,7 +114,16 @@ class LinkedDocuments(Struct):
     documents: list[Document]
 
 
-class TrainLinkerRequest(Struct, forbid_unknown_fields=True):
+class TrainingRequest(Struct, forbid_unknown_fields=True, kw_only=True):
+    """What all requests for training share."""
+
+    overwrite: Annotated[bool, Meta(description="Replace a finished model in the output folder.")] = False
+    command: Annotated[str, Meta(description="The command that asked for this, for the model folder to record.")] = (
+        field(default_factory=training_command)
+    )
+
+
+class TrainLinkerRequest(TrainingRequest):
     """Examples to train the linker on. The same request again resumes an interrupted run."""
 
     job: Job
@@ -128,7 +141,7 @@ class TrainLinkerRequest(Struct, forbid_unknown_fields=True):
     ] = {}
 
 
-class TrainClassifierRequest(Struct, forbid_unknown_fields=True):
+class TrainClassifierRequest(TrainingRequest):
     """Labelled text pairs to fine-tune a sequence classifier on. The same request again resumes."""
 
     examples: list[tuple[str, str, bool]]

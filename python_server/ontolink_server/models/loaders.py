@@ -9,6 +9,7 @@ from ontolink.service.protocol import shipped_checkpoint
 from ontolink.service.settings import DEFAULT_ENCODER, MatchDefaults
 from ontolink_server.model_folder import SHIPPED, ClassifierConfig, LinkerConfig, is_model_folder, read_config
 from ontolink_server.models.export_cache import exported
+from ontolink_server.public_models import check_weights
 from ontolink_server.runtime.classifier_inference import Classifier
 from ontolink_server.runtime.linker_inference import Linker
 from ontolink_server.runtime.text_encoder import TextEncoder
@@ -34,17 +35,20 @@ class OnnxLoader:
         return TextEncoder.from_export(exported("encoder", model))
 
     def linker(self, folder: Path, shared_encoder: Callable[[str], TextEncoder]) -> Linker:
-        config, export = _linker_export(folder)
-        encoder = TextEncoder.from_export(export) if config.has_own_encoder else shared_encoder(config.settings.encoder)
-        return Linker.from_export(config, encoder, export)
+        config, encoder = read_config(folder, LinkerConfig), None
+        if name := config.settings.encoder:
+            is_own = config.has_own_encoder
+            encoder = TextEncoder.from_export(_encoder_export(folder, config)) if is_own else shared_encoder(name)
+            check_weights(name, encoder.sha256, config.encoder_sha256)
+        return Linker.from_export(config, encoder, exported("linker", str(folder)))
 
     def classifier(self, model: str) -> Classifier:
         return Classifier.from_export(_classifier_export(model))
 
 
-def _linker_export(folder: Path) -> tuple[LinkerConfig, Path]:
-    config = read_config(folder, LinkerConfig)
-    return config, exported("linker", str(folder), config.settings.encoder)
+def _encoder_export(folder: Path, config: LinkerConfig) -> Path:
+    public = config.settings.encoder
+    return exported("encoder", str(folder), public) if config.has_own_encoder else exported("encoder", public)
 
 
 def _classifier_export(model: str) -> Path:
@@ -58,9 +62,12 @@ def matching_exports(defaults: MatchDefaults) -> list[Path]:
     folders = [_classifier_export(own.get("fine-tom", str(SHIPPED / "classifier")))]
     encoders = [DEFAULT_ENCODER, own.get("tom", DEFAULT_ENCODER)]
     shipped = [SHIPPED / shipped_checkpoint("matching", multilingual) for multilingual in (False, True)]
-    for config, export in map(_linker_export, [Path(own["default"])] if "default" in own else shipped):
-        if Path(config.settings.encoder).is_dir():
-            raise ModelError(f"{defaults.model}: its encoder is a folder on this machine, which an image would lack")
-        folders.append(export)
-        encoders.append(config.settings.encoder)
-    return folders + [exported("encoder", encoder) for encoder in dict.fromkeys(encoders)]
+    for folder in [Path(own["default"])] if "default" in own else shipped:
+        config = read_config(folder, LinkerConfig)
+        folders.append(exported("linker", str(folder)))
+        if encoder := config.settings.encoder:
+            if Path(encoder).is_dir():
+                raise ModelError(f"{folder}: its encoder is a folder on this machine, which an image would lack")
+            folders.append(_encoder_export(folder, config))
+            encoders.append(encoder)
+    return list(dict.fromkeys([*folders, *(exported("encoder", encoder) for encoder in encoders)]))

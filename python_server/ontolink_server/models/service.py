@@ -30,7 +30,7 @@ from ontolink.service.protocol import (
 from ontolink.service.settings import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from ontolink_server.model_folder import SHIPPED, LinkerConfig, is_model_folder, read_config
 from ontolink_server.models.devices import choose_device
-from ontolink_server.models.export_cache import fingerprint
+from ontolink_server.models.export_keys import fingerprint
 from ontolink_server.models.loaders import Loader, OnnxLoader
 from ontolink_server.runtime.classifier_inference import Classifier
 from ontolink_server.runtime.linker_inference import Linker

@@ -12,19 +12,22 @@ from ontolink_server.networks.adapters import load_own_weights, make_trainable, 
 from ontolink_server.networks.pretrained import load_pretrained
 
 _MAX_PAIR_TOKENS = 256
+# RoBERTa and its kin number their positions from 2.
+_RESERVED_POSITIONS = 2
 
 
 class ClassifierNetwork(nn.Module):
     """Any Hugging Face sequence classifier. With `adapter_rank`, its head and adapters can train."""
 
-    def __init__(self, model: str, adapter_rank: int | None = None) -> None:
+    def __init__(self, model: str, adapter_rank: int | None = None, sha256: str = "") -> None:
         super().__init__()
         head = {} if adapter_rank is None else {"num_labels": 2, "ignore_mismatched_sizes": True}
-        self.tokenizer, self.transformer = load_pretrained(
-            model, AutoModelForSequenceClassification, whole=adapter_rank is None, **head
+        public = load_pretrained(
+            model, AutoModelForSequenceClassification, whole=adapter_rank is None, sha256=sha256, **head
         )
-        positions = getattr(self.transformer.config, "max_position_embeddings", _MAX_PAIR_TOKENS + 2)
-        self.tokenizer.enable_truncation(min(_MAX_PAIR_TOKENS, positions - 2))
+        self.tokenizer, self.transformer, self.sha256 = public.tokenizer, public.module, public.sha256
+        positions = getattr(self.transformer.config, "max_position_embeddings", _MAX_PAIR_TOKENS + _RESERVED_POSITIONS)
+        self.tokenizer.enable_truncation(min(_MAX_PAIR_TOKENS, positions - _RESERVED_POSITIONS))
         self._reads_segments = getattr(self.transformer.config, "type_vocab_size", 0) > 1
         if adapter_rank is not None:
             make_trainable(self.transformer.base_model, adapter_rank)
@@ -39,19 +42,20 @@ class ClassifierNetwork(nn.Module):
         """Load a model folder, or a classifier that was fine-tuned elsewhere, for inference."""
         if not is_model_folder(model):
             return cls(model).eval()
-        settings = read_config(Path(model), ClassifierConfig).settings
-        network = cls(settings.encoder, settings.adapter_rank)
+        config = read_config(Path(model), ClassifierConfig)
+        network = cls(config.settings.encoder, config.settings.adapter_rank, config.encoder_sha256)
         load_own_weights(network, Path(model))
         merge_adapters(network)
         return network.eval()
 
-    def forward(self, ids: Tensor, mask: Tensor, segments: Tensor) -> tuple[Tensor]:
+    def forward(self, ids: Tensor, mask: Tensor, segments: Tensor) -> dict[str, Tensor]:
         """Return the log-odds of a match."""
         # Segments stay an input of the export even for a model that does not read them.
         inputs = {"token_type_ids": segments} if self._reads_segments else {}
         logits = self.transformer(input_ids=ids + 0 * segments, attention_mask=mask, **inputs).logits
-        return (logits[:, 0] if logits.shape[1] == 1 else logits[:, 1] - logits[:, 0],)
+        return {"log_odds": logits[:, 0] if logits.shape[1] == 1 else logits[:, 1] - logits[:, 0]}
 
-    def example(self) -> tuple[Tensor, ...]:
-        """Return inputs of the right types, for the export to trace."""
-        return tuple(torch.ones(3, 5, dtype=torch.long).tril(diagonal) for diagonal in (5, 2, 0))
+    def example(self) -> dict[str, Tensor]:
+        """Return arguments of the right types, for the export to trace."""
+        ones = torch.ones(3, 5, dtype=torch.long)
+        return {"ids": ones, "mask": ones.tril(2), "segments": ones.tril(0)}

@@ -6,17 +6,26 @@ from torch.nn.functional import pad
 
 from ontolink.service.problem import EDGE_TYPES
 from ontolink_server.networks.propagation import max_marginals, sum_by_node
-from ontolink_server.runtime.blocks import LINK_CODES, TEXT_SCORES
-from ontolink_server.runtime.shortlist import ABSENT, EVIDENCE_WIDTH, SLOTS
+from ontolink_server.runtime.shapes import ABSENT, EVIDENCE_WIDTH, LINK_CODES, SLOTS, TEXT_SCORES, UNLINKED
 
 _RELATIONS = 3
 _HIDDEN_UNITS = 100
+_DROPOUT = 0.3
+_INITIAL_NOISE = 0.1
+# Each text score, how far it is behind the mention's best, and whether the texts were read at all.
 _TEXT_INPUTS = 2 * len(TEXT_SCORES) + 1
 # Cosines differ by tenths, where the other inputs differ by whole units.
 _COSINE_SCALE = 4
 _USUAL_COSINE = 0.8
 # A handful of weights must move further than a network's do, at the same learning rate.
 _LINEAR_STEP_SCALE = 4
+_LINK_STEP_SCALE = 10
+# Inputs are divided by their usual size. Log-odds are cut off where more would make no difference.
+_USUAL_LOG_ODDS = 5
+_MAX_LOG_ODDS = 15
+_USUAL_LOG_DEGREES = 10
+# The exponential of more would overflow in sums.
+_MAX_AFFINITY = 20
 
 
 def _two_layers(inputs: int) -> nn.Sequential:
@@ -50,12 +59,15 @@ class Collective(nn.Module):
         """`linear` does without hidden layers, which learn the quirks of the few tasks that matching trains on."""
         super().__init__()
         self.fusion = _LinearFusion() if linear else _two_layers(_TEXT_INPUTS + 1 + EVIDENCE_WIDTH)
-        self.final = None if linear else _two_layers(4)
-        self.relation_diagonals = nn.Parameter(0.1 * torch.randn(_RELATIONS, width) + torch.eye(_RELATIONS, 1))  # R_k
-        self.weight_diagonals = nn.Parameter(1 + 0.1 * torch.randn(_RELATIONS, width))  # D_k
-        self.padding_mention = nn.Parameter(0.1 * torch.randn(width))
+        self.final = None if linear else _two_layers(inputs=4)
+        self.relation_diagonals = nn.Parameter(
+            _INITIAL_NOISE * torch.randn(_RELATIONS, width) + torch.eye(_RELATIONS, 1)
+        )  # R_k
+        self.weight_diagonals = nn.Parameter(1 + _INITIAL_NOISE * torch.randn(_RELATIONS, width))  # D_k
+        self.padding_mention = nn.Parameter(_INITIAL_NOISE * torch.randn(width))
+        # For each type of edge and each link code: a weight, and its change with the entities' degrees.
         self.link_weights = nn.Parameter(torch.zeros(EDGE_TYPES * LINK_CODES, 2))
-        self.dropout = nn.Dropout(0.3)
+        self.dropout = nn.Dropout(_DROPOUT)
 
     def forward(
         self,
@@ -73,13 +85,14 @@ class Collective(nn.Module):
         heads: Tensor,
         edge_weights: Tensor,
         link_codes: Tensor,
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """Return each slot's final score, its local score and its max-marginal.
+    ) -> dict[str, Tensor]:
+        """Return each slot's final score, its score before mentions agree, and its max-marginal.
 
-        `slot_pairs` and `mention_rows` point into the interaction's outputs from 1; 0 means not encoded.
+        The first three arguments are the interaction's results; `runtime.blocks.Block` explains the others.
         """
         is_present = first_pass > ABSENT / 2
         is_encoded = (slot_pairs > 0).to(first_pass.dtype)[..., None]
+        # Padding puts a row of zeros first, which is where the slots that were not read point.
         scores = pad(pair_scores, (0, 0, 1, 0))[slot_pairs]
         behind_best = (scores - (scores + ABSENT * (1 - is_encoded)).amax(1, keepdim=True)) * is_encoded
         cosines = _COSINE_SCALE * torch.cat([scores, behind_best], -1)
@@ -88,26 +101,34 @@ class Collective(nn.Module):
 
         entities = pad(pair_entities, (0, 0, 1, 0))[slot_pairs]
         pairwise = self._latent_relations(entities, pad(mention_vectors, (0, 0, 1, 0))[mention_rows], tails, heads)
-        weights = 10 * self.link_weights[link_codes] * (link_codes % LINK_CODES > 0)[..., None]
-        hubness = (log_degrees[tails][:, :, None] + log_degrees[heads][:, None, :]) / 10
+        weights = _LINK_STEP_SCALE * self.link_weights[link_codes] * (link_codes % LINK_CODES != UNLINKED)[..., None]
+        hubness = (log_degrees[tails][:, :, None] + log_degrees[heads][:, None, :]) / _USUAL_LOG_DEGREES
         pairwise = pairwise + edge_weights[:, None, None] * (weights[..., 0] + weights[..., 1] * hubness)
+        # Here, padding makes "none" each mention's first state.
         beliefs = max_marginals(pad(local, (1, 0)), tails, heads, pad(pairwise, (1, 0, 1, 0)))
 
         final = marginals = beliefs[:, 1:]
         if self.final:
-            inputs = [beliefs.softmax(-1)[:, 1:], log_priors / 5, _squashed(marginals), _squashed(local)]
+            inputs = [beliefs.softmax(-1)[:, 1:], log_priors / _USUAL_LOG_ODDS, _squashed(marginals), _squashed(local)]
             final = marginals + self.final(torch.stack(inputs, -1))[..., 0]  # eq. 23
-        return torch.where(is_present, final, first_pass), local, marginals
+        return {
+            "final_scores": torch.where(is_present, final, first_pass),
+            "local_scores": local,
+            "global_scores": marginals,
+        }
 
     def _latent_relations(self, entities: Tensor, mentions: Tensor, tails: Tensor, heads: Tensor) -> Tensor:
         """Return eq. 4 for each edge, with the weights of eq. 5 normalised per mention as in eq. 21."""
         mentions = self.dropout(mentions)
         # The vectors have length 1, so the paper's division by the root of their width is already made.
-        affinity = ((mentions[tails] * mentions[heads]) @ self.weight_diagonals.T).clamp(-20, 20).exp()
-        totals = ((mentions * self.padding_mention) @ self.weight_diagonals.T).clamp(-20, 20).exp()
+        affinity = self._affinity(mentions[tails], mentions[heads])
+        totals = self._affinity(mentions, self.padding_mention)
         totals = sum_by_node(affinity, heads, sum_by_node(affinity, tails, totals))
         diagonals: Tensor = (affinity / totals[tails] + affinity / totals[heads]) @ self.relation_diagonals / _RELATIONS
         return (entities[tails] * diagonals[:, None, :]) @ entities[heads].transpose(1, 2)
+
+    def _affinity(self, left: Tensor, right: Tensor) -> Tensor:
+        return ((left * right) @ self.weight_diagonals.T).clamp(-_MAX_AFFINITY, _MAX_AFFINITY).exp()
 
     def diversity(self) -> Tensor:
         """Return how far the relations are apart, which training rewards."""
@@ -117,26 +138,30 @@ class Collective(nn.Module):
         )
         return torch.cat(list(pairs)).sum()
 
-    def example(self) -> tuple[Tensor, ...]:
-        """Return inputs of the right types, for the export to trace."""
-        width, mentions, edges = len(self.padding_mention), 11, 13
+    def example(self, mentions: int = 11, edges: int = 13) -> dict[str, Tensor]:
+        """Return arguments of the right types, for the export to trace. Sizes that may differ do, so none is tied."""
+        width, pairs, read_mentions = len(self.padding_mention), 9, 4
 
         def positions(*shape: int) -> Tensor:
             return torch.zeros(shape, dtype=torch.long)
 
-        return (
-            *(torch.randn(9, len(TEXT_SCORES)), torch.randn(9, width), torch.randn(4, width)),
-            *(positions(mentions, SLOTS), positions(mentions), torch.randn(mentions, SLOTS)),
-            *(torch.randn(mentions, SLOTS, EVIDENCE_WIDTH), torch.randn(mentions, SLOTS), torch.randn(mentions, SLOTS)),
-            *(
-                torch.ones(mentions),
-                positions(edges),
-                positions(edges),
-                torch.ones(edges),
-                positions(edges, SLOTS, SLOTS),
-            ),
-        )
+        return {
+            "pair_scores": torch.randn(pairs, len(TEXT_SCORES)),
+            "pair_entities": torch.randn(pairs, width),
+            "mention_vectors": torch.randn(read_mentions, width),
+            "slot_pairs": positions(mentions, SLOTS),
+            "mention_rows": positions(mentions),
+            "first_pass": torch.randn(mentions, SLOTS),
+            "evidence": torch.randn(mentions, SLOTS, EVIDENCE_WIDTH),
+            "log_priors": torch.randn(mentions, SLOTS),
+            "log_degrees": torch.randn(mentions, SLOTS),
+            "is_open": torch.ones(mentions),
+            "tails": positions(edges),
+            "heads": positions(edges),
+            "edge_weights": torch.ones(edges),
+            "link_codes": positions(edges, SLOTS, SLOTS),
+        }
 
 
 def _squashed(logits: Tensor) -> Tensor:
-    return logits.clamp(-15, 15) / 5
+    return logits.clamp(-_MAX_LOG_ODDS, _MAX_LOG_ODDS) / _USUAL_LOG_ODDS

@@ -13,19 +13,19 @@ from ontolink_server.networks.encoder_network import Encoder
 from ontolink_server.networks.linker_network import LinkerNetwork
 from ontolink_server.runtime.classifier_inference import Classifier
 from ontolink_server.runtime.linker_inference import Linker
-from ontolink_server.runtime.sessions import Network
+from ontolink_server.runtime.sessions import Arrays, Network
 from ontolink_server.runtime.text_encoder import CACHE_BYTES, TextEncoder
 from ontolink_server.runtime.tokens import CPU_BATCH_TOKENS, GPU_BATCH_TOKENS
 
 
 def torch_network(module: nn.Module) -> Network:
-    """Wrap a module that returns a tuple of tensors."""
+    """Wrap a module that returns tensors by name."""
 
-    def run(*arrays: NDArray[Any]) -> list[NDArray[Any]]:
+    def run(**arrays: NDArray[Any]) -> Arrays:
         device = next(module.parameters()).device
         with torch.no_grad():
-            outputs = module(*(torch.tensor(array, device=device) for array in arrays))
-        return [output.float().cpu().numpy() for output in outputs]
+            results = module(**{name: torch.tensor(array, device=device) for name, array in arrays.items()})
+        return {name: result.float().cpu().numpy() for name, result in results.items()}
 
     return run
 
@@ -35,13 +35,13 @@ def _batch_tokens(module: nn.Module) -> int:
 
 
 def _text_encoder(encoder: Encoder, cache_bytes: int = CACHE_BYTES) -> TextEncoder:
-    return TextEncoder(encoder.tokenizer, torch_network(encoder), cache_bytes, _batch_tokens(encoder))
+    return TextEncoder(encoder.tokenizer, torch_network(encoder), encoder.sha256, cache_bytes, _batch_tokens(encoder))
 
 
 def torch_linker(network: LinkerNetwork, cache_bytes: int = CACHE_BYTES) -> Linker:
     """Make a linker that runs on these torch modules."""
-    heads = map(torch_network, (network.evidence, network.interaction, network.collective))
-    return Linker(network.config, _text_encoder(network.encoder, cache_bytes), *heads)
+    heads = {name: torch_network(head) for name, head in network.heads().items()}
+    return Linker(network.config, _text_encoder(network.encoder, cache_bytes) if network.encoder else None, **heads)
 
 
 class TorchLoader:

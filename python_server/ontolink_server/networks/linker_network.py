@@ -2,33 +2,63 @@
 
 from pathlib import Path
 
-from torch import nn
+import torch
+from torch import Tensor, nn
 
 from ontolink_server.model_folder import LinkerConfig, read_config
 from ontolink_server.networks.adapters import load_own_weights, make_trainable, merge_adapters
 from ontolink_server.networks.collective import Collective
 from ontolink_server.networks.encoder_network import Encoder
-from ontolink_server.networks.first_pass import FreeEvidence, MonotoneEvidence
+from ontolink_server.networks.first_pass import Evidence, FreeEvidence, MonotoneEvidence
 from ontolink_server.networks.interaction import Interaction
 
 
+class NamedFirstPass(nn.Module):
+    """Gives the first pass's argument and results the names by which the runtime knows them."""
+
+    def __init__(self, evidence: Evidence, features: int) -> None:
+        super().__init__()
+        self.evidence = evidence
+        self._features = features
+
+    def forward(self, features: Tensor) -> dict[str, Tensor]:
+        log_odds, summary = self.evidence(features)
+        return {"log_odds": log_odds, "summary": summary}
+
+    def example(self) -> dict[str, Tensor]:
+        """Return an argument of the right type, for the export to trace."""
+        return {"features": torch.randn(3, self._features)}
+
+
 class LinkerNetwork(nn.Module):
-    """Holds the four parts. `runtime.linker.Linker` decides what each is run on."""
+    """Holds the four parts. `runtime.linker_inference.Linker` decides what each is run on.
+
+    A linker whose settings name no encoder reads no text, and has neither encoder nor interaction.
+    """
 
     def __init__(self, config: LinkerConfig) -> None:
         super().__init__()
         settings = config.settings
         self.config = config
-        self.encoder = Encoder(settings.encoder, settings.first_layer).requires_grad_(False)
-        if config.adapts_encoder:
-            make_trainable(self.encoder.transformer, settings.adapter_rank)
+        self.encoder: Encoder | None = None
+        if settings.encoder:
+            self.encoder = Encoder(settings.encoder, settings.first_layer, config.encoder_sha256).requires_grad_(False)
+            if config.adapts_encoder:
+                make_trainable(self.encoder.transformer, settings.adapter_rank)
         self.evidence = (
             MonotoneEvidence(config.features, config.directions)
             if config.directions
             else FreeEvidence(len(config.features))
         )
-        self.interaction = Interaction(self.encoder.width, settings.width, settings.cross_attention)
-        self.collective = Collective(settings.width, linear=bool(config.directions))
+        self.interaction = (
+            Interaction(self.encoder.width, settings.width, settings.cross_attention) if self.encoder else None
+        )
+        self.collective = Collective(config.width, linear=bool(config.directions))
+
+    def heads(self) -> dict[str, nn.Module]:
+        """Return the small networks after the encoder, under the names of `Linker`'s fields."""
+        heads = {"evidence": NamedFirstPass(self.evidence, len(self.config.features)), "collective": self.collective}
+        return heads | ({"interaction": self.interaction} if self.interaction else {})
 
     @classmethod
     def load(cls, folder: Path) -> "LinkerNetwork":

@@ -1,21 +1,24 @@
 """Cuts the open mentions into blocks of bounded size, and lays each out for the networks."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from ontolink.base.arrays import Ints, number_distinct, ranks_within
-from ontolink.service.problem import EDGE_TYPES
-from ontolink_server.runtime.shortlist import ABSENT, EVIDENCE_WIDTH, SLOTS, Shortlist, Singles
+from ontolink.base.arrays import Ints, number_distinct, pair_keys, ranks_within
+from ontolink_server.runtime.sessions import Arrays
+from ontolink_server.runtime.shapes import ABSENT, EVIDENCE_WIDTH, LINK_CODES, SLOTS
+from ontolink_server.runtime.shortlist import Shortlist
 from ontolink_server.runtime.tokens import MAX_CHARACTERS
 
-TEXT_SCORES = ("sentence", "entity", "mention", "topic", "name")
-LINK_CODES = 2 + 2 * EDGE_TYPES
-
+# This bounds the memory of the interaction, which holds token states for every pair.
 _MENTIONS_PER_TEXT_BATCH = 96
+# Added to a prior, so that 0 has a logarithm.
+_LEAST_PRIOR = np.float32(1e-5)
+# An edge weighs the product of its ends' degrees to this power, so that a hub's many votes do not drown all else.
+_DEGREE_POWER = -0.25
 
 
 class TextBatch(NamedTuple):
@@ -24,8 +27,12 @@ class TextBatch(NamedTuple):
     contexts: list[str]
     descriptions: list[str]
     names: list[str]
-    layout: tuple[Ints, Singles, Ints, Ints, Ints]
-    """The last five arguments of the interaction network."""
+    layout: Arrays
+    """The interaction's arguments that point into these texts.
+
+    For each mention: `mention_contexts`, its context, and `spans`, which is 1 on its own tokens there. For each pair
+    of a mention and a candidate: `pair_mentions`, `pair_descriptions`, `pair_mention_names` and `pair_entity_names`.
+    """
 
 
 def cut_into_blocks(shortlist: Shortlist, size: int) -> list[Ints]:
@@ -45,7 +52,7 @@ def cut_into_blocks(shortlist: Shortlist, size: int) -> list[Ints]:
     inner = shortlist.is_open[problem.tails] & shortlist.is_open[problem.heads]
     graph = sparse(1, problem.tails[inner], problem.heads[inner], (problem.mention_count,) * 2)
     components = connected_components(graph, directed=False)[1][mentions].astype(np.int64)
-    pieces = components << 32 | ranks_within(components, -mentions) // size
+    pieces = pair_keys(components, ranks_within(components, -mentions) // size)
     order = np.argsort(pieces, kind="stable")
     cuts, start, previous_end = [], 0, 0
     for end in [*np.flatnonzero(np.diff(pieces[order])) + 1, len(order)]:
@@ -56,9 +63,18 @@ def cut_into_blocks(shortlist: Shortlist, size: int) -> list[Ints]:
 
 
 class Block:
-    """Some open mentions, followed by their other neighbours, which vote with their first-pass scores."""
+    """Some open mentions, followed by their other neighbours, which vote with their first-pass scores.
 
-    def __init__(self, shortlist: Shortlist, open_mentions: Ints, tokenizer: Tokenizer) -> None:
+    `inputs` holds the collective network's arguments, apart from the interaction's results:
+
+    - for each mention, `is_open`, and `mention_rows`, its row among the interaction's mentions;
+    - for each slot, `slot_pairs`, its row among the interaction's pairs, and `first_pass`, `evidence`, `log_priors`
+      and `log_degrees`. Both kinds of rows count from 1, and 0 means that the texts were not read;
+    - for each edge between mentions, `tails`, `heads`, `edge_weights`, and `link_codes` for each pair of their slots.
+    """
+
+    def __init__(self, shortlist: Shortlist, open_mentions: Ints, tokenizer: Tokenizer | None) -> None:
+        """A linker that reads no text has no `tokenizer`."""
         self._shortlist = shortlist
         problem, size = shortlist.problem, len(open_mentions)
         edges = problem.edges_of(open_mentions)
@@ -75,7 +91,7 @@ class Block:
         self.related_mentions = int(np.isin(np.arange(size), [tails, heads]).sum())
 
         # Where the budget allows, a voter is represented by the description of its best candidate.
-        is_described = ~is_open & ~problem.decided[mentions] & (problem.token_budget is None)
+        is_described = ~is_open & ~problem.decided[mentions] & (problem.token_budget is None and tokenizer is not None)
         is_read = is_present & (is_open & shortlist.is_encoded[mentions])[:, None]
         is_read[is_described, 0] = True
         self.slot_pairs = np.cumsum(is_read).reshape(is_read.shape) * is_read
@@ -83,7 +99,7 @@ class Block:
         self.text_batches = [
             self._text_batch(rows, rows < size, is_read[rows], tokenizer)
             for rows in np.split(read_rows, range(_MENTIONS_PER_TEXT_BATCH, len(read_rows), _MENTIONS_PER_TEXT_BATCH))
-            if len(rows)
+            if len(rows) and tokenizer
         ]
 
         evidence = np.zeros((len(mentions), SLOTS, EVIDENCE_WIDTH), np.float32)
@@ -91,28 +107,25 @@ class Block:
         entities = problem.entities[slots]
         codes = problem.link_codes(entities[tails][:, :, None], entities[heads][:, None, :])
         degrees = problem.degrees[ends]
-        inputs = (
-            self.slot_pairs,
-            np.cumsum(is_read[:, 0]) * is_read[:, 0],
-            np.where(is_present, shortlist.logits[slots], np.float32(ABSENT)),
-            evidence,
-            np.log(problem.priors[slots] + np.float32(1e-5)),
-            problem.log_degrees[entities],
-            is_open.astype(np.float32),
-        )
-        edge_inputs = (
-            tails,
-            heads,
-            (degrees.prod(axis=0) ** -0.25).astype(np.float32),
-            codes + LINK_CODES * problem.edge_types[edges][:, None, None],
-        )
+        inputs: Arrays = {
+            "slot_pairs": self.slot_pairs,
+            "mention_rows": np.cumsum(is_read[:, 0]) * is_read[:, 0],
+            "first_pass": np.where(is_present, shortlist.logits[slots], np.float32(ABSENT)),
+            "evidence": evidence,
+            "log_priors": np.log(problem.priors[slots] + _LEAST_PRIOR),
+            "log_degrees": problem.log_degrees[entities],
+            "is_open": is_open.astype(np.float32),
+            "tails": tails,
+            "heads": heads,
+            "edge_weights": (degrees.prod(axis=0) ** _DEGREE_POWER).astype(np.float32),
+            "link_codes": codes + LINK_CODES * problem.edge_types[edges][:, None, None],
+        }
         # A spare mention with a loop of no weight keeps the networks from ever seeing an empty list of edges.
-        self.inputs: list[NDArray[Any]] = [
-            np.concatenate([array, np.zeros((1, *array.shape[1:]), array.dtype)]) for array in (*inputs, *edge_inputs)
-        ]
-        """The collective network's arguments, after the interaction's three outputs."""
-        for spare_end in self.inputs[len(inputs) : len(inputs) + 2]:
-            spare_end[-1] = len(mentions)
+        self.inputs = {
+            name: np.concatenate([array, np.zeros((1, *array.shape[1:]), array.dtype)])
+            for name, array in inputs.items()
+        }
+        self.inputs["tails"][-1] = self.inputs["heads"][-1] = len(mentions)
 
     def _text_batch(
         self, rows: Ints, is_open: NDArray[np.bool_], is_read: NDArray[np.bool_], tokenizer: Tokenizer
@@ -134,15 +147,14 @@ class Block:
         longest = max(map(len, offsets))
         bounds = np.array([[*listed, *[(0, 0)] * (longest - len(listed))] for listed in offsets])[mention_contexts]
         spans = (bounds[..., 0] < ends[:, None]) & (bounds[..., 1] > starts[:, None])
-        # The sentence embeddings are stacked as contexts, descriptions, names.
-        pair_vectors = np.column_stack(
-            [
-                mention_contexts[pair_mentions],
-                len(contexts) + pair_descriptions,
-                len(contexts) + len(descriptions) + pair_names.reshape(-1, 2),
-            ]
-        )
-        layout = (mention_contexts, spans.astype(np.float32), pair_mentions, pair_descriptions, pair_vectors)
+        layout: Arrays = {
+            "mention_contexts": mention_contexts,
+            "spans": spans.astype(np.float32),
+            "pair_mentions": pair_mentions,
+            "pair_descriptions": pair_descriptions,
+            "pair_mention_names": pair_names[0::2],
+            "pair_entity_names": pair_names[1::2],
+        }
         return TextBatch(contexts, descriptions, names, layout)
 
     def _names(self, candidates: Ints, is_open: NDArray[np.bool_]) -> Iterator[str]:

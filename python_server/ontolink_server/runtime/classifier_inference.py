@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
 from ontolink.base.arrays import number_distinct, sigmoid
-from ontolink_server.runtime.sessions import Network, onnx_network
+from ontolink_server.runtime.sessions import Arrays, Network, onnx_network
 from ontolink_server.runtime.tokens import (
     CPU_BATCH_TOKENS,
     MAX_CHARACTERS,
@@ -27,9 +26,9 @@ def encode_pairs(tokenizer: Tokenizer, pairs: Sequence[tuple[str, str]]) -> list
     return list(tokenizer.encode_batch_fast([(left[:MAX_CHARACTERS], right[:MAX_CHARACTERS]) for left, right in pairs]))
 
 
-def pair_inputs(encodings: Sequence[Encoding]) -> tuple[NDArray[np.int64], ...]:
+def pair_inputs(encodings: Sequence[Encoding]) -> Arrays:
     """Return the classifier network's arguments for one batch."""
-    return *ids_and_mask(encodings), pad([encoding.type_ids for encoding in encodings])
+    return {**ids_and_mask(encodings), "segments": pad([encoding.type_ids for encoding in encodings])}
 
 
 @dataclass
@@ -51,5 +50,5 @@ class Classifier:
         encodings = encode_pairs(self.tokenizer, distinct)
         logits = np.zeros(len(distinct))
         for batch in batches_by_length([len(encoding) for encoding in encodings], self.batch_tokens):
-            logits[batch] = self.network(*pair_inputs([encodings[position] for position in batch]))[0]
+            logits[batch] = self.network(**pair_inputs([encodings[position] for position in batch]))["log_odds"]
         return list(sigmoid(logits)[numbers].round(5).tolist())

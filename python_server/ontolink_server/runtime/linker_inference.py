@@ -3,23 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ontolink.base.arrays import Floats
+from ontolink.base.arrays import Floats, Ints
 from ontolink.service.problem import Problem
 from ontolink.service.protocol import Verdicts
 from ontolink_server.model_folder import LinkerConfig
-from ontolink_server.runtime.blocks import TEXT_SCORES, Block, TextBatch, cut_into_blocks
+from ontolink_server.runtime.blocks import Block, TextBatch, cut_into_blocks
 from ontolink_server.runtime.problem_arrays import ProblemArrays
-from ontolink_server.runtime.sessions import Network, onnx_network
-from ontolink_server.runtime.shortlist import ABSENT, Shortlist, Singles, probabilities
+from ontolink_server.runtime.sessions import Arrays, Network, onnx_network
+from ontolink_server.runtime.shapes import ABSENT, TEXT_SCORES
+from ontolink_server.runtime.shortlist import Shortlist, Singles, probabilities
 from ontolink_server.runtime.text_encoder import EncodedText, TextEncoder
 
-HEADS = ("evidence", "interaction", "collective")
-
+# Belief propagation holds a table of slots by slots for every edge of a block.
 _MENTIONS_PER_BLOCK = 1000
 
 
@@ -28,19 +26,25 @@ class Linker:
     """The same steps serve linking and matching, in ONNX Runtime and in torch."""
 
     config: LinkerConfig
-    encoder: TextEncoder
+    encoder: TextEncoder | None
     evidence: Network
-    interaction: Network
     collective: Network
+    interaction: Network | None = None
+    """This and `encoder` are None if the linker reads no text."""
 
     @classmethod
-    def from_export(cls, config: LinkerConfig, encoder: TextEncoder, folder: Path) -> "Linker":
+    def from_export(cls, config: LinkerConfig, encoder: TextEncoder | None, folder: Path) -> "Linker":
         """Load exported heads."""
-        return cls(config, encoder, *(onnx_network(folder / f"{head}.onnx") for head in HEADS))
+        heads = ("evidence", "collective", "interaction") if encoder else ("evidence", "collective")
+        return cls(config, encoder, **{head: onnx_network(folder / f"{head}.onnx") for head in heads})
+
+    def block(self, shortlist: Shortlist, mentions: Ints) -> Block:
+        """Lay out some open mentions for this linker's networks."""
+        return Block(shortlist, mentions, self.encoder.tokenizer if self.encoder else None)
 
     def score(self, problem: Problem, explain: bool = False) -> Verdicts:
         """Give every candidate a probability."""
-        arrays = ProblemArrays(problem, self.config.features)
+        arrays = ProblemArrays(problem, self.config)
         if not len(arrays.mentions):
             return Verdicts([], {}, 0, 0)
         shortlist = Shortlist(arrays, self.config, self.evidence)
@@ -51,12 +55,12 @@ class Linker:
         parts: dict[str, Floats] = {name: np.full(len(logits), np.nan) for name in names}
         propagated = 0
         for mentions in cut_into_blocks(shortlist, _MENTIONS_PER_BLOCK):
-            block = Block(shortlist, mentions, self.encoder.tokenizer)
-            final, *others = self.run_block(block)
+            block = self.block(shortlist, mentions)
+            scores = self.run_block(block)
             is_present = block.candidates >= 0
-            logits[block.candidates[is_present]] = final[is_present] / self.config.temperature
-            for name, scores in zip(names, others, strict=False):
-                parts[name][block.candidates[is_present]] = scores[is_present]
+            logits[block.candidates[is_present]] = scores["final"][is_present] / self.config.temperature
+            for name in names:
+                parts[name][block.candidates[is_present]] = scores[name][is_present]
             propagated += block.related_mentions
         confidences = probabilities(logits, arrays.mentions, self.config.exclusive)
         confidences[arrays.decided[arrays.mentions]] = 1
@@ -67,30 +71,43 @@ class Linker:
                 **parts,
             }
         listed = {
-            name: [None if np.isnan(score) else round(score, 4) for score in scores.tolist()]
-            for name, scores in parts.items()
+            name: [None if np.isnan(score) else round(score, 4) for score in column.tolist()]
+            for name, column in parts.items()
         }
         return Verdicts(confidences.round(5).tolist(), listed, int(shortlist.is_encoded.sum()), propagated)
 
-    def run_block(self, block: Block) -> list[Singles]:
-        """Return the final, local and global score, then each text score, of the block's open slots."""
-        outputs = [self.interaction(*self.text_inputs(batch)) for batch in block.text_batches]
-        texts = [np.concatenate(parts) for parts in zip(*outputs, strict=True)] or self.nothing_read()
-        by_slot = np.vstack([np.full(len(TEXT_SCORES), np.nan, np.float32), texts[0]])[block.slot_pairs]
-        results = [*self.collective(*texts, *block.inputs), *by_slot.transpose(2, 0, 1)]
-        return [result[: len(block.candidates)] for result in results]
+    def run_block(self, block: Block) -> Arrays:
+        """Return the `final`, `local` and `global` score, and each text score, of the block's open slots."""
+        read = [self.interaction(**self.text_inputs(batch)) for batch in block.text_batches if self.interaction]
+        texts = (
+            {name: np.concatenate([part[name] for part in read]) for name in read[0]} if read else self.nothing_read()
+        )
+        results = self.collective(**texts, **block.inputs)
+        scores = {name: results[f"{name}_scores"] for name in ("final", "local", "global")}
+        unread = np.full(len(TEXT_SCORES), np.nan, np.float32)
+        by_slot = np.vstack([unread, texts["pair_scores"]])[block.slot_pairs]
+        scores |= {name: by_slot[..., column] for column, name in enumerate(TEXT_SCORES)}
+        return {name: table[: len(block.candidates)] for name, table in scores.items()}
 
-    def nothing_read(self) -> list[Singles]:
-        """Stand in for the interaction's outputs where the budget let nothing be encoded."""
-        width = self.config.settings.width
-        return [np.zeros((1, size), np.float32) for size in (len(TEXT_SCORES), width, width)]
+    def nothing_read(self) -> Arrays:
+        """Stand in for the interaction's results in a block of which nothing is encoded."""
+        width = self.config.width
+        widths = {"pair_scores": len(TEXT_SCORES), "pair_entities": width, "mention_vectors": width}
+        return {name: np.zeros((1, size), np.float32) for name, size in widths.items()}
 
-    def text_inputs(self, batch: TextBatch) -> list[NDArray[Any]]:
+    def text_inputs(self, batch: TextBatch) -> Arrays:
         """Return the interaction network's arguments."""
+        assert self.encoder, "only a linker with an encoder has text batches"
+        # One call, so that all the texts are batched by length together.
         encoded = self.encoder.encode([*batch.contexts, *batch.descriptions, *batch.names])
-        contexts, descriptions = encoded[: len(batch.contexts)], encoded[len(batch.contexts) : -len(batch.names)]
-        vectors = np.stack([text.vector for text in encoded])
-        return [*_padded(contexts), *_padded(descriptions), vectors, *batch.layout]
+        contexts, names = encoded[: len(batch.contexts)], encoded[-len(batch.names) :]
+        descriptions = encoded[len(contexts) : -len(names)]
+        inputs = dict(batch.layout)
+        inputs["context_states"], inputs["context_mask"] = _padded(contexts)
+        inputs["description_states"], inputs["description_mask"] = _padded(descriptions)
+        for role, texts in (("context", contexts), ("description", descriptions), ("name", names)):
+            inputs[f"{role}_vectors"] = np.stack([text.vector for text in texts])
+        return inputs
 
 
 def _padded(texts: Sequence[EncodedText]) -> tuple[Singles, Singles]:

@@ -9,17 +9,23 @@ from numpy.typing import NDArray
 
 from ontolink.base.machine import thread_limit
 
-Network: TypeAlias = Callable[..., list[NDArray[Any]]]
-"""Arrays in, arrays out, whether ONNX Runtime or torch does the work."""
+Arrays: TypeAlias = dict[str, NDArray[Any]]
+Network: TypeAlias = Callable[..., Arrays]
+"""Takes arrays under the names of a torch module's arguments, and returns arrays under the names of its results.
+
+ONNX Runtime or torch may do the work.
+"""
+
+_ERRORS_ONLY = 3
 
 
 def onnx_network(path: Path) -> Network:
-    """Load a network that takes its inputs in the order of the torch module's arguments."""
+    """Load an exported network."""
     options = onnxruntime.SessionOptions()
-    options.log_severity_level = 3
-    options.intra_op_num_threads = thread_limit() or 0
+    options.log_severity_level = _ERRORS_ONLY
+    options.intra_op_num_threads = thread_limit() or 0  # 0 is one thread per core.
     # Idle threads would otherwise spin, and take the cores from the pipeline and from the other networks.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-    names = [argument.name for argument in session.get_inputs()]
-    return lambda *arrays: session.run(None, dict(zip(names, arrays, strict=True)))
+    results = [result.name for result in session.get_outputs()]
+    return lambda **arrays: dict(zip(results, session.run(results, arrays), strict=True))

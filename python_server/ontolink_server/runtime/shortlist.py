@@ -10,18 +10,20 @@ from ontolink.base.text import estimate_tokens
 from ontolink_server.model_folder import LinkerConfig
 from ontolink_server.runtime.problem_arrays import ProblemArrays
 from ontolink_server.runtime.sessions import Network
+from ontolink_server.runtime.shapes import ABSENT, BY_CONTEXT, BY_PRIOR, EVIDENCE_WIDTH, SLOTS
 
 Singles: TypeAlias = NDArray[np.float32]
 
-CONSIDERED = 30
-BY_PRIOR = 4
-BY_CONTEXT = 3
-SLOTS = BY_PRIOR + BY_CONTEXT
-EVIDENCE_WIDTH = 32
-ABSENT = -1e4
-"""The score of an empty slot."""
+__all__ = ["CONSIDERED", "EVIDENCE_WIDTH", "Shortlist", "Singles", "probabilities"]
 
+CONSIDERED = 30
+"""In linking, only this many of a mention's candidates are scored, by prior, as in the paper."""
+
+# The log-odds with which a decided mention votes: more than any evidence can outweigh.
 _DECIDED = 12.0
+# The exponential of more would overflow in sums.
+_MAX_LOG_ODDS = 60
+# This bounds the memory that the first pass's hidden layers take.
 _CANDIDATES_AT_ONCE = 50_000
 
 
@@ -29,12 +31,12 @@ def probabilities(logits: Floats, mentions: Ints, exclusive: bool) -> Floats:
     """Turn scores against "none" into probabilities. Exclusive candidates of one mention compete."""
     if not exclusive:
         return sigmoid(logits)
-    odds = np.exp(logits.astype(np.float64).clip(-60, 60))
+    odds = np.exp(logits.astype(np.float64).clip(-_MAX_LOG_ODDS, _MAX_LOG_ODDS))
     return np.asarray(odds / (1 + np.bincount(mentions, odds)[mentions]))
 
 
 def considered(problem: ProblemArrays) -> Bools:
-    """Mark each mention's 30 best candidates by prior."""
+    """Mark each mention's best candidates by prior."""
     return ranks_within(problem.mentions, problem.priors) < CONSIDERED
 
 
@@ -47,13 +49,14 @@ class Shortlist:
         self._evidence = evidence
         settings, mentions, size = config.settings, problem.mentions, problem.mention_count
         parts = np.array_split(problem.features, 1 + len(mentions) // _CANDIDATES_AT_ONCE)
-        self.logits: Singles = np.concatenate([evidence(part)[0] for part in parts])
+        self.logits: Singles = np.concatenate([evidence(features=part)["log_odds"] for part in parts])
         if config.exclusive:
             self.logits[~considered(problem)] = ABSENT
         self.logits[problem.decided[mentions]] = _DECIDED
         self.probabilities = likely = probabilities(self.logits, mentions, config.exclusive)
 
         by_prior = ranks_within(mentions, problem.priors) < BY_PRIOR
+        # Those already chosen are ranked below even the absent ones.
         by_context = ranks_within(mentions, np.where(by_prior, 2 * ABSENT, self.logits)) < BY_CONTEXT
         kept = np.flatnonzero((by_prior | by_context) & (likely >= settings.min_probability) & (self.logits > ABSENT))
         self.slots: Ints = np.full((size, SLOTS), -1)
@@ -64,14 +67,16 @@ class Shortlist:
             self.doubt = 1 - np.maximum(group_max(mentions, likely, size), 1 - np.bincount(mentions, likely, size))
         else:
             self.doubt = group_max(mentions, np.minimum(likely, 1 - likely), size)
+        """For each mention, the chance that the first pass's answer is wrong."""
         self.has_slots: Bools = self.slots[:, 0] >= 0
         self.is_open: Bools = (self.doubt >= settings.min_doubt) & self.has_slots & ~problem.decided
         """The mentions that the second pass scores."""
-        self.is_encoded = self._within_budget()
+        self.is_encoded = self._within_budget() if settings.encoder else np.zeros_like(self.is_open)
+        """The open mentions whose texts the encoder reads."""
 
     def evidence_summary(self, candidates: Ints) -> Singles:
         """Return the first pass's hidden units for these candidates."""
-        return self._evidence(self.problem.features[candidates])[1]
+        return self._evidence(features=self.problem.features[candidates])["summary"]
 
     def description(self, candidate: int) -> str:
         """Return the part of a candidate's description that the encoder reads."""

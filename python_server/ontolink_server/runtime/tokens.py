@@ -7,10 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
+from ontolink_server.runtime.sessions import Arrays
+
+# Names, short descriptions and the words around a mention fit; time grows faster than length.
 MAX_TOKENS = 64
 TOKENIZER_FILE = "tokenizer.json"
+# A CPU is fastest on batches that fit its cache, and a GPU on large ones.
 CPU_BATCH_TOKENS = 512
 GPU_BATCH_TOKENS = 16384
+# Starting another batch costs about as much as this share of a full one.
+_BATCH_OVERHEAD = 1 / 40
 
 # No text that fits the models is longer, and the tokenizer would read a whole huge text before cutting it.
 MAX_CHARACTERS = 2000
@@ -36,9 +42,12 @@ def pad(rows: Sequence[Sequence[int]]) -> NDArray[np.int64]:
     return padded
 
 
-def ids_and_mask(encodings: Sequence[Encoding]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def ids_and_mask(encodings: Sequence[Encoding]) -> Arrays:
     """Return a batch's token numbers, and a mask that is 0 on padding."""
-    return pad([encoding.ids for encoding in encodings]), pad([encoding.attention_mask for encoding in encodings])
+    return {
+        "ids": pad([encoding.ids for encoding in encodings]),
+        "mask": pad([encoding.attention_mask for encoding in encodings]),
+    }
 
 
 def batches_by_length(lengths: Sequence[int], batch_tokens: int) -> Iterator[list[int]]:
@@ -46,7 +55,7 @@ def batches_by_length(lengths: Sequence[int], batch_tokens: int) -> Iterator[lis
     batch: list[int] = []
     for position in sorted(range(len(lengths)), key=lengths.__getitem__):
         padding = len(batch) * (lengths[position] - lengths[batch[-1]]) if batch else 0
-        if batch and ((len(batch) + 1) * lengths[position] > batch_tokens or padding > batch_tokens / 40):
+        if batch and ((len(batch) + 1) * lengths[position] > batch_tokens or padding > batch_tokens * _BATCH_OVERHEAD):
             yield batch
             batch = []
         batch.append(position)

@@ -7,6 +7,7 @@ import numpy as np
 from ontolink.base.arrays import Ints, ints, ranks_within
 from ontolink.base.errors import InputError
 from ontolink.service.problem import Examples
+from ontolink_server.model_folder import LinkerConfig
 from ontolink_server.runtime.problem_arrays import ProblemArrays
 from ontolink_server.runtime.shortlist import CONSIDERED
 
@@ -14,10 +15,10 @@ from ontolink_server.runtime.shortlist import CONSIDERED
 class ExampleSet:
     """One corpus or matching task."""
 
-    def __init__(self, examples: Examples, feature_names: list[str]) -> None:
+    def __init__(self, examples: Examples, config: LinkerConfig) -> None:
         self.name = examples.name
         self.weight = examples.weight
-        self.problem = problem = ProblemArrays(examples.problem, feature_names)
+        self.problem = problem = ProblemArrays(examples.problem, config)
         if len(examples.labels) != len(problem.mentions):
             raise InputError(f"{examples.name}: every candidate needs a label")
         # The extra label belongs to the empty slot, -1.

@@ -15,9 +15,15 @@ from torch import Tensor, nn
 
 from ontolink.base.errors import ModelError, OutputError
 from ontolink.base.files import open_output
-from ontolink.service.protocol import TrainingEvent
+from ontolink.service.protocol import TrainingEvent, TrainingRequest
+from ontolink.service.training_progress import check_replaceable
 from ontolink_server.model_folder import CHECKPOINT_FILE
 from ontolink_server.networks.adapters import own_weights
+
+# The learning rate rises over this share of a phase's steps, or over this many if that is fewer, and then decays.
+_WARM_UP_SHARE = 0.05
+_MAX_WARM_UP_STEPS = 100
+_MAX_GRADIENT_NORM = 1.0
 
 
 @dataclass
@@ -47,13 +53,16 @@ class _Progress(msgspec.Struct):
 class TrainingRun:
     """Runs phases in turn. Every epoch has its own seed, so a resumed run ends with the weights of an unbroken one."""
 
-    def __init__(self, model: nn.Module, request: msgspec.Struct, folder: Path, seed: int) -> None:
+    def __init__(self, model: nn.Module, request: TrainingRequest, folder: Path, seed: int) -> None:
+        check_replaceable(folder, request.overwrite)
         # The gradient of an indexed read is otherwise summed by racing threads.
         torch.use_deterministic_algorithms(True, warn_only=True)
         self._model = model
         self._seed = seed
         self._path = folder / CHECKPOINT_FILE
-        self._progress = _Progress(hashlib.sha256(msgspec.msgpack.encode(request)).hexdigest())
+        # How a run was asked for makes no difference to its weights, so it may differ when the run is resumed.
+        essentials = msgspec.structs.replace(request, command="", overwrite=False)
+        self._progress = _Progress(hashlib.sha256(msgspec.msgpack.encode(essentials)).hexdigest())
         self._saved: dict[str, Tensor] = {}
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -125,8 +134,7 @@ class TrainingRun:
             module.train()
         first, last, total = self._progress.epoch * phase.steps, phase.epochs * phase.steps, 0.0
         for step in range(first, first + phase.steps):
-            # A short warm-up, then a linear decay.
-            factor = min(1.0, (step + 1) / min(0.05 * last, 100)) * (1 - step / last)
+            factor = min(1.0, (step + 1) / min(_WARM_UP_SHARE * last, _MAX_WARM_UP_STEPS)) * (1 - step / last)
             for group, rate in zip(optimiser.param_groups, phase.rates.values(), strict=True):
                 group["lr"] = rate * factor
             optimiser.zero_grad()
@@ -134,7 +142,8 @@ class TrainingRun:
             if not math.isfinite(loss.item()):
                 raise ModelError(f"training diverged in the phase {phase.name}; lower the learning rate")
             loss.backward()
-            nn.utils.clip_grad_norm_([weight for group in optimiser.param_groups for weight in group["params"]], 1.0)
+            weights = [weight for group in optimiser.param_groups for weight in group["params"]]
+            nn.utils.clip_grad_norm_(weights, _MAX_GRADIENT_NORM)
             optimiser.step()
             total += loss.item()
             yield TrainingEvent(phase.name, step + 1, last)

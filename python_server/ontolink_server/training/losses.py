@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, pad
 
-from ontolink_server.runtime.shortlist import ABSENT
+from ontolink_server.runtime.shapes import ABSENT
 
-_MARGIN = 0.01
+_MARGIN = 0.01  # The paper's gamma.
 
 
 def _with_none(scores: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:

@@ -8,7 +8,8 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy, normalize
 
 from ontolink.service.settings import LinkerSettings
-from ontolink_server.networks.encoder_network import Encoder, masked_mean
+from ontolink_server.networks.encoder_network import Encoder
+from ontolink_server.networks.pooling import masked_mean
 from ontolink_server.training.loop import Phase
 
 _TEMPERATURE = 0.05
@@ -31,7 +32,7 @@ def simcse_phase(encoder: Encoder, texts: Sequence[str], settings: LinkerSetting
     order = random.permutation(len(batches))
 
     def loss(_random: np.random.Generator, step: int) -> Tensor:
-        states, mask, _ = encoder.read(batches[order[step]] * 2)
-        return simcse_loss(*masked_mean(states, mask).chunk(2))
+        views = encoder.read(batches[order[step]] * 2)
+        return simcse_loss(*masked_mean(views["states"], views["mask"]).chunk(2))
 
     return Phase("SimCSE", {encoder: settings.encoder_rate}, loss, len(batches))

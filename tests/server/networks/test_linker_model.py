@@ -19,6 +19,7 @@ from ontolink_server.models.export_cache import exported
 from ontolink_server.models.service import ModelService
 from ontolink_server.networks.propagation import max_marginals
 from ontolink_server.runtime.sessions import onnx_network
+from ontolink_server.runtime.shapes import LINK_CODES
 from ontolink_server.training.linker_trainer import LinkerTrainer
 from ontolink_server.training.losses import margin_losses
 from ontolink_server.training.simcse import simcse_loss
@@ -84,17 +85,19 @@ def test_a_saved_model_reloads_to_the_same_scores_in_torch_and_onnx(trained, exa
         assert verdicts.parts["sentence"] == pytest.approx(expected.parts["sentence"], abs=1e-3)
 
 
-def test_onnx_propagation_agrees_with_torch_on_50000_edges(trained, tiny_encoder):
+def test_onnx_propagation_agrees_with_torch_on_50000_edges(trained):
     folder, trainer = trained
     network = trainer.network.collective
     torch.manual_seed(0)
-    sizes = {11: 5000, 13: 50_000}
-    inputs = [torch.randn(sizes.get(len(x), len(x)), *x.shape[1:]).to(x.dtype).abs() for x in network.example()]
-    inputs[10], inputs[11] = torch.randint(5000, (2, 50_000))
+    inputs = {name: tensor.abs() for name, tensor in network.example(mentions=5000, edges=50_000).items()}
+    inputs["tails"], inputs["heads"] = torch.randint(5000, (2, 50_000))
+    inputs["link_codes"] = torch.randint_like(inputs["link_codes"], LINK_CODES)
+    inputs["edge_weights"] /= 10
     with torch.no_grad():
-        expected = network(*inputs)[0].numpy()
-    in_onnx = onnx_network(exported("linker", str(folder), tiny_encoder) / "collective.onnx")
-    first, second = (in_onnx(*(tensor.numpy() for tensor in inputs))[0] for _ in range(2))
+        expected = network(**inputs)["final_scores"].numpy()
+    in_onnx = onnx_network(exported("linker", str(folder)) / "collective.onnx")
+    arrays = {name: tensor.numpy() for name, tensor in inputs.items()}
+    first, second = (in_onnx(**arrays)["final_scores"] for _ in range(2))
     assert (first == second).all()
     assert first == pytest.approx(expected, abs=2e-3)
 
@@ -117,6 +120,15 @@ def test_a_resumed_run_ends_with_the_same_weights(trained, request_for, tmp_path
 def test_training_stops_early_when_the_dev_loss_stalls(request_for, tmp_path):
     events = LinkerTrainer(request_for(tmp_path, head_rate=0.0, epochs=9, patience=2)).train()
     assert sum(event.phase == "evidence" and event.message.startswith("epoch") for event in events) == 2
+
+
+def test_a_linker_without_an_encoder_trains_and_propagates(request_for, examples, tmp_path):
+    trainer = LinkerTrainer(request_for(tmp_path, encoder=""))
+    list(trainer.train())
+    verdicts = ModelService("cpu").score(ScoreRequest(examples[0][1].problem, "linking", str(tmp_path), explain=True))
+    assert verdicts.encoded_mentions == 0 < verdicts.propagated_mentions
+    assert verdicts.parts["global"] != verdicts.parts["local"]
+    assert verdicts.confidences == pytest.approx(trainer.linker.score(examples[0][1].problem).confidences, abs=1e-3)
 
 
 def test_the_papers_configuration_trains_through_the_encoder(request_for, tmp_path):
