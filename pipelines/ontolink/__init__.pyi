@@ -17,6 +17,7 @@ from .formats.document_files import read_documents as read_documents
 from .formats.document_files import write_documents as write_documents
 from .formats.graphs.inspection import inspect as inspect
 from .formats.graphs.read import read_graph as read_graph
+from .formats.graphs.table_file import TableFile as TableFile
 from .linking.api import link as link
 from .linking.linker_training import Corpus as Corpus
 from .linking.linker_training import train_linker as train_linker
@@ -27,8 +28,10 @@ from .matching.presets import Preset as Preset
 from .matching.training.classifier_training import train_classifier as train_classifier
 from .matching.training.matcher_training import train_matcher as train_matcher
 from .matching.training.sampled_tasks import Task as Task
+from .names.name_training import train_names as train_names
 from .review.page import write_review as write_review
 from .service.client import Client as Client
+from .service.name_protocol import NameSettings as NameSettings
 from .service.private_server import PrivateServer as PrivateServer
 from .service.settings import ClassifierSettings as ClassifierSettings
 from .service.settings import LinkerSettings as LinkerSettings

@@ -13,6 +13,9 @@ import safetensors.numpy
 from ontolink import __version__
 from ontolink.base.errors import ModelError, one_line
 from ontolink.base.files import open_output
+from ontolink.service.name_protocol import (
+    NameSettings,
+)
 from ontolink.service.protocol import CONFIG_FILE as CONFIG_FILE
 from ontolink.service.protocol import WEIGHTS_FILE as WEIGHTS_FILE
 from ontolink.service.protocol import Job
@@ -103,6 +106,12 @@ class ClassifierConfig(ModelConfig, tag="classifier"):
     """An adapter and a head for a sequence classifier."""
 
     settings: ClassifierSettings
+
+
+class NameConfig(ModelConfig, tag="name model"):
+    """Word-piece vectors, and the head that compares two names."""
+
+    settings: NameSettings
 
 
 def is_model_folder(model: str) -> bool:

@@ -14,6 +14,11 @@ from ontolink.base.files import check_inputs
 from ontolink.cli import options
 from ontolink.cli.evaluate import print_scores
 from ontolink.formats.alignments.alignment_outputs import check_alignment_output
+from ontolink.service.name_protocol import (
+    NAME_SCHEDULE,
+    NAME_TUNING,
+    NameSettings,
+)
 from ontolink.service.settings import LINKER_TUNING, MATCHER, MATCHER_TUNING, PAPER_LINKER, SCHEDULE, LinkerSettings
 
 if TYPE_CHECKING:
@@ -24,6 +29,7 @@ Settings = TypeVar("Settings")
 
 _training_options = options.together(
     click.option("-o", "--output", metavar="DIR", required=True, help="The model folder to write."),
+    click.option("--overwrite", is_flag=True, help="Replace the model that the folder already holds."),
     click.option("--encoder", metavar="NAME", help="The public model to build on: a Hugging Face name or a folder."),
     click.option("--seed", type=click.IntRange(0), help="The seed of every random choice.  [default: 0]"),
     click.option("--set", "changes", metavar="NAME=VALUE", multiple=True, help="Change a setting of docs/training.md."),
@@ -165,6 +171,40 @@ def classifier(changes: tuple[str, ...], encoder: str | None, seed: int | None, 
     """
     settings["settings"] = _changed(ontolink.ClassifierSettings(), changes, encoder=encoder, seed=seed)
     _train_on_tasks("train_classifier", **settings)
+
+
+@train.command()
+@click.argument("graphs", nargs=-1, required=True)
+@click.option("--word-pairs", metavar="TSV", help="Rows of antonym or pertainym, then two words.")
+@click.option(
+    "--text", "texts", metavar="DOCUMENTS", multiple=True, help="Text whose phrases the vectors should cover."
+)
+@click.option("--hold-out", is_flag=True, help="Leave out the entities that `--vocabulary` trains other models on.")
+@_start_options
+@_training_options
+def names(
+    graphs: tuple[str, ...],
+    output: str,
+    model: str | None,
+    from_scratch: bool,
+    changes: tuple[str, ...],
+    encoder: str | None,
+    seed: int | None,
+    **settings: Any,
+) -> None:
+    """Teach the name model the synonyms and parents in GRAPHS, for `match` and `link` with --name-model.
+
+    \b
+    Example:
+      ontolink train names my-thesaurus.ttl -o my-names
+    """
+    is_new = from_scratch or encoder or any(change.partition("=")[0] not in NAME_SCHEDULE for change in changes)
+    if is_new and model:
+        raise click.UsageError(f"--model keeps its pieces and shape; only {', '.join(NAME_SCHEDULE)} can be set")
+    chosen = _changed(NameSettings() if is_new else NAME_TUNING, changes, encoder=encoder, seed=seed)
+    check_inputs(*graphs, settings["word_pairs"], *settings["texts"])
+    options.start_server(settings)
+    ontolink.train_names(graphs, output, settings=chosen, start=None if is_new else model or "shipped", **settings)
 
 
 def _train_on_tasks(

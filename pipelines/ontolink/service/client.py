@@ -9,6 +9,13 @@ from urllib.parse import urlsplit
 import msgspec
 
 from ontolink.base.errors import ServerError, one_line
+from ontolink.service.name_protocol import (
+    NamePairsRequest,
+    NameProbabilities,
+    NamesRequest,
+    NameVectors,
+    TrainNamesRequest,
+)
 from ontolink.service.protocol import (
     API_PREFIX,
     Embeddings,
@@ -55,6 +62,15 @@ class Models(Protocol):
 
     def train_linker(self, request: TrainLinkerRequest) -> Iterator[TrainingEvent]:
         """Train the linker, for as long as the events are read."""
+
+    def names_vectors(self, request: NamesRequest) -> NameVectors:
+        """Turn names into vectors, with the name model."""
+
+    def names_relations(self, request: NamePairsRequest) -> NameProbabilities:
+        """Tell whether names are the same, broader, narrower or different."""
+
+    def train_names(self, request: TrainNamesRequest) -> Iterator[TrainingEvent]:
+        """Train the name model, for as long as the events are read."""
 
 
 class Client:
@@ -110,6 +126,18 @@ class Client:
     def train_linker(self, request: TrainLinkerRequest) -> Iterator[TrainingEvent]:
         """Train the linker, for as long as the events are read."""
         return self._follow("/train/linker", request)
+
+    def names_vectors(self, request: NamesRequest) -> NameVectors:
+        """Turn names into vectors, with the name model."""
+        return self._call("/names/vectors", request, NameVectors)
+
+    def names_relations(self, request: NamePairsRequest) -> NameProbabilities:
+        """Tell whether names are the same, broader, narrower or different."""
+        return self._call("/names/relations", request, NameProbabilities)
+
+    def train_names(self, request: TrainNamesRequest) -> Iterator[TrainingEvent]:
+        """Train the name model, for as long as the events are read."""
+        return self._follow("/train/names", request)
 
     def _follow(self, route: str, request: msgspec.Struct) -> Iterator[TrainingEvent]:
         with self._exchange(route, request) as response:

@@ -17,7 +17,9 @@ from ontolink_server.model_folder import is_model_folder
 from ontolink_server.networks.classifier_network import ClassifierNetwork
 from ontolink_server.networks.encoder_network import Encoder
 from ontolink_server.networks.linker_network import LinkerNetwork
+from ontolink_server.networks.name_network import NameNetwork
 from ontolink_server.runtime.classifier_inference import CLASSIFIER_FILE
+from ontolink_server.runtime.name_inference import NAME_HEAD_FILE
 from ontolink_server.runtime.text_encoder import ENCODER_FILE, SHA256_FILE
 from ontolink_server.runtime.tokens import TOKENIZER_FILE
 
@@ -58,6 +60,11 @@ def export_heads(model: str, folder: Path) -> None:
         export_network(head, folder / f"{name}.onnx")
 
 
+def export_name_head(model: str, folder: Path) -> None:
+    """Export the head of a name model. Its tables are read without a network."""
+    export_network(NameNetwork.load(Path(model)).head, folder / NAME_HEAD_FILE)
+
+
 def _export_classifier(model: str, folder: Path) -> None:
     network = ClassifierNetwork.load(model)
     network.tokenizer.save(str(folder / TOKENIZER_FILE))
@@ -76,7 +83,12 @@ def main() -> None:
     """Export, or end with one line that says why not."""
     end_with_parent()
     role, model, folder = sys.argv[1:]
-    exporters = {"encoder": _export_encoder, "linker": export_heads, "classifier": _export_classifier}
+    exporters = {
+        "encoder": _export_encoder,
+        "linker": export_heads,
+        "classifier": _export_classifier,
+        "names": export_name_head,
+    }
     try:
         exporters[role](model, Path(folder))
     except OntolinkError as error:

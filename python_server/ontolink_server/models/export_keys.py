@@ -11,14 +11,15 @@ from typing import Literal
 from ontolink_server.model_folder import CONFIG_FILE
 from ontolink_server.public_models import PINNED
 
-Role = Literal["encoder", "linker", "classifier"]
-"""What is exported: an encoder (a public one, or a linker's own), a linker's heads, or a classifier."""
+Role = Literal["encoder", "linker", "classifier", "names"]
+"""What is exported: an encoder (a public one, or a linker's own), a linker's heads, a classifier, or a name head."""
 
 _PACKAGE = Path(__file__).parent.parent
 _NETWORKS: dict[Role, list[str]] = {
     "encoder": ["networks/encoder_network", "networks/adapters"],
     "linker": ["networks/linker_network"],
     "classifier": ["networks/classifier_network"],
+    "names": ["networks/name_head"],
 }
 _EXPORTER = "models/export"
 # Of the runtime, the networks use only the constants of these two modules.

@@ -7,11 +7,20 @@ from typing import Protocol
 from ontolink.base.errors import ModelError
 from ontolink.service.protocol import shipped_checkpoint
 from ontolink.service.settings import DEFAULT_ENCODER, MatchDefaults
-from ontolink_server.model_folder import SHIPPED, ClassifierConfig, LinkerConfig, is_model_folder, read_config
+from ontolink_server.model_folder import (
+    SHIPPED,
+    ClassifierConfig,
+    LinkerConfig,
+    NameConfig,
+    is_model_folder,
+    read_config,
+)
 from ontolink_server.models.export_cache import exported
 from ontolink_server.public_models import check_weights
 from ontolink_server.runtime.classifier_inference import Classifier
 from ontolink_server.runtime.linker_inference import Linker
+from ontolink_server.runtime.name_inference import NAME_HEAD_FILE, NameReader
+from ontolink_server.runtime.sessions import onnx_network
 from ontolink_server.runtime.text_encoder import TextEncoder
 
 
@@ -46,6 +55,13 @@ class OnnxLoader:
         return Classifier.from_export(_classifier_export(model))
 
 
+def load_names(folder: Path) -> NameReader:
+    """Load a name model. It is small, and runs on the CPU whatever the device."""
+    read_config(folder, NameConfig)
+    # Its batches are too small to divide, so each gets a thread of its own.
+    return NameReader(folder, onnx_network(exported("names", str(folder)) / NAME_HEAD_FILE, threads=1))
+
+
 def _encoder_export(folder: Path, config: LinkerConfig) -> Path:
     public = config.settings.encoder
     return exported("encoder", str(folder), public) if config.has_own_encoder else exported("encoder", public)
@@ -60,6 +76,7 @@ def matching_exports(defaults: MatchDefaults) -> list[Path]:
     """Export every model that a server with these defaults may match with, and return the folders."""
     own = {defaults.preset: defaults.model} if defaults.model else {}
     folders = [_classifier_export(own.get("fine-tom", str(SHIPPED / "classifier")))]
+    folders.append(exported("names", defaults.name_model or str(SHIPPED / "names")))
     encoders = [DEFAULT_ENCODER, own.get("tom", DEFAULT_ENCODER)]
     shipped = [SHIPPED / shipped_checkpoint("matching", multilingual) for multilingual in (False, True)]
     for folder in [Path(own["default"])] if "default" in own else shipped:

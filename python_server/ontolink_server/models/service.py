@@ -10,7 +10,16 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 import numpy as np
 
 from ontolink import __version__
+from ontolink.base.arrays import ints
 from ontolink.base.errors import InputError, ModelError, OntolinkError
+from ontolink.base.text import normalise
+from ontolink.service.name_protocol import (
+    NamePairsRequest,
+    NameProbabilities,
+    NamesRequest,
+    NameVectors,
+    TrainNamesRequest,
+)
 from ontolink.service.protocol import (
     Embeddings,
     EmbedRequest,
@@ -31,9 +40,10 @@ from ontolink.service.settings import DEFAULT_ENCODER, MULTILINGUAL_ENCODER
 from ontolink_server.model_folder import SHIPPED, LinkerConfig, is_model_folder, read_config
 from ontolink_server.models.devices import choose_device
 from ontolink_server.models.export_keys import fingerprint
-from ontolink_server.models.loaders import Loader, OnnxLoader
+from ontolink_server.models.loaders import Loader, OnnxLoader, load_names
 from ontolink_server.runtime.classifier_inference import Classifier
 from ontolink_server.runtime.linker_inference import Linker
+from ontolink_server.runtime.name_inference import NameReader
 from ontolink_server.runtime.text_encoder import TextEncoder
 
 if TYPE_CHECKING:
@@ -65,6 +75,8 @@ class ModelService:
             with suppress(OntolinkError):
                 if role == "encoder":
                     self.encoder(name or None)
+                elif role == "names":
+                    self._names(name or None)
                 elif role == "classifier":
                     self._classifier(name or None)
                 else:
@@ -95,6 +107,10 @@ class ModelService:
         model = name or str(SHIPPED / "classifier")
         return self._once("classifier", model, lambda: self._loader.classifier(model))
 
+    def _names(self, name: str | None) -> NameReader:
+        folder = Path(name) if name else SHIPPED / "names"
+        return self._once("names", str(folder), lambda: load_names(folder))
+
     def health(self) -> Health:
         """Answer at once, even while models load."""
         return Health("ok", __version__, sorted(self._models))
@@ -112,6 +128,26 @@ class ModelService:
             name = read_config(Path(name), LinkerConfig).settings.encoder
         vectors = self.encoder(name).embed(request.texts)
         return Embeddings(vectors.shape[1], vectors.astype("<f4").tobytes())
+
+    def names_vectors(self, request: NamesRequest) -> NameVectors:
+        """Turn names into vectors, with the name model."""
+        vectors = self._names(request.model).vectors(_normalised(request))
+        return NameVectors(vectors.shape[1], vectors.astype("<f2", copy=False).tobytes())
+
+    def names_relations(self, request: NamePairsRequest) -> NameProbabilities:
+        """Tell whether names are the same, broader, narrower or different."""
+        lefts, rights = ints(request.lefts), ints(request.rights)
+        if len(lefts) != len(rights) or np.append(lefts, rights).max(initial=-1) >= len(request.names):
+            raise InputError("lefts and rights must be equally long, and hold positions among the names")
+        probabilities = self._names(request.model).relations(_normalised(request), lefts, rights)
+        return NameProbabilities(probabilities.astype("<f4").tobytes())
+
+    def train_names(self, request: TrainNamesRequest) -> Iterator[TrainingEvent]:
+        """Train the name model, for as long as the events are read."""
+        from ontolink_server.training.name_trainer import NameTrainer  # Only training needs torch.
+
+        with self._training:
+            yield from NameTrainer(request, self._device).train()
 
     def classify(self, request: PairsRequest) -> Scores:
         """Give each text pair the classifier's probability of a match."""
@@ -141,3 +177,7 @@ class ModelService:
         # One run at a time: torch's random generator belongs to the whole process.
         with self._training:
             yield from LinkerTrainer(request, self._device, self.encoder).train()
+
+
+def _normalised(request: NamesRequest | NamePairsRequest) -> list[str]:
+    return request.names if request.normalised else list(map(normalise, request.names))

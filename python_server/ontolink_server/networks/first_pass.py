@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from ontolink.service.problem import IS_INSTANCE
-from ontolink_server.runtime.shortlist import EVIDENCE_WIDTH
+from ontolink_server.runtime.shapes import EVIDENCE_WIDTH
 
 _RAMPS = 4
 # This gives every feature a small weight in its direction, which is also the prior.
@@ -12,7 +12,7 @@ _INITIAL_SIZE = -3.0
 _LEAST_RANGE = 0.05
 _FIRM_WEIGHT = 0.5
 # A handful of weights must move much further than a network's do, at the same learning rate.
-_STEP_SCALE = 50
+_STEP_SCALE = 50.0
 
 
 class Evidence(nn.Module):
@@ -35,10 +35,6 @@ class Evidence(nn.Module):
     def penalty(self) -> Tensor | float:
         """Return how far the weights have strayed from their prior."""
         return 0.0
-
-    def example(self) -> tuple[Tensor, ...]:
-        """Return inputs of the right types, for the export to trace."""
-        return (torch.randn(3, self._features),)
 
 
 class FreeEvidence(Evidence):

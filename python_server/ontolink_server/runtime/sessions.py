@@ -19,11 +19,11 @@ ONNX Runtime or torch may do the work.
 _ERRORS_ONLY = 3
 
 
-def onnx_network(path: Path) -> Network:
+def onnx_network(path: Path, threads: int | None = None) -> Network:
     """Load an exported network."""
     options = onnxruntime.SessionOptions()
     options.log_severity_level = _ERRORS_ONLY
-    options.intra_op_num_threads = thread_limit() or 0  # 0 is one thread per core.
+    options.intra_op_num_threads = threads or thread_limit() or 0  # 0 is one thread per core.
     # Idle threads would otherwise spin, and take the cores from the pipeline and from the other networks.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])

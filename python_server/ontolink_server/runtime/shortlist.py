@@ -10,11 +10,10 @@ from ontolink.base.text import estimate_tokens
 from ontolink_server.model_folder import LinkerConfig
 from ontolink_server.runtime.problem_arrays import ProblemArrays
 from ontolink_server.runtime.sessions import Network
-from ontolink_server.runtime.shapes import ABSENT, BY_CONTEXT, BY_PRIOR, EVIDENCE_WIDTH, SLOTS
+from ontolink_server.runtime.shapes import ABSENT, BY_CONTEXT, BY_PRIOR, SLOTS
 
 Singles: TypeAlias = NDArray[np.float32]
 
-__all__ = ["CONSIDERED", "EVIDENCE_WIDTH", "Shortlist", "Singles", "probabilities"]
 
 CONSIDERED = 30
 """In linking, only this many of a mention's candidates are scored, by prior, as in the paper."""

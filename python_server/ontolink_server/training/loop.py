@@ -102,7 +102,7 @@ class TrainingRun:
             {"params": [weight for weight in module.parameters() if weight.requires_grad], "lr": rate}
             for module, rate in phase.rates.items()
         ]
-        optimiser = torch.optim.AdamW(groups, weight_decay=phase.weight_decay)
+        optimiser = torch.optim.AdamW(groups, weight_decay=phase.weight_decay, fused=True)
         if progress.epoch:
             self._restore(optimiser)
             best = self._section("best")

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from ontolink import __version__
-from ontolink.service import protocol, stage_protocol
+from ontolink.service import name_protocol, protocol, stage_protocol
 
 EVENT_STREAM = "application/x-ndjson"
 
@@ -44,6 +44,11 @@ ROUTES = (
     Route("stage", "Run matching, or one stage of it", stage_protocol.StageRequest, stage_protocol.StageReply),
     Route("examples", "Draw training examples", stage_protocol.ExamplesRequest, stage_protocol.LabelledPairs),
     Route("release", "Forget an uploaded graph", stage_protocol.StoredGraph, stage_protocol.StoredGraph),
+    Route("names_vectors", "Turn names into vectors", name_protocol.NamesRequest, name_protocol.NameVectors),
+    Route(
+        "names_relations", "Tell how names are related", name_protocol.NamePairsRequest, name_protocol.NameProbabilities
+    ),
+    Route("train_names", "Train the name model", name_protocol.TrainNamesRequest, protocol.TrainingEvent),
     Route("link", "Link text to the server's knowledge base", protocol.LinkRequest, protocol.LinkedDocuments),
     Route("train_linker", "Train the linker", protocol.TrainLinkerRequest, protocol.TrainingEvent),
 )

@@ -33,10 +33,11 @@ def train_classifier(
     fraction: float = 0.2,
     settings: ClassifierSettings | None = None,
     always_match: bool = False,
+    overwrite: bool = False,
     server: str | Models | None = None,
 ) -> Training:
     """Fine-tune a sequence classifier on a sample of each reference, then score it on the rest."""
-    folder, settings = output_folder(output), settings or ClassifierSettings()
+    folder, settings = output_folder(output, overwrite), settings or ClassifierSettings()
     settings = replace(settings, encoder=model_location(settings.encoder))
     sampled = sample_tasks(tasks, fraction, settings.seed)
     by_track: defaultdict[str, list[Example]] = defaultdict(list)
@@ -47,7 +48,7 @@ def train_classifier(
     check_enough(sampled, positives, len(examples) - positives)
     logger.info("Training on %s matches and %s non-matches", f"{positives:,}", f"{len(examples) - positives:,}")
     with connect(server) as models:
-        follow(models.train_classifier(TrainClassifierRequest(examples, str(folder), settings)))
+        follow(models.train_classifier(TrainClassifierRequest(examples, str(folder), settings, overwrite=overwrite)))
         return report(sampled, presets.FINE_TOM, folder, models, always_match)
 
 

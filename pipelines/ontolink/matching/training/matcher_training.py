@@ -48,6 +48,7 @@ def train_matcher(
     start: Location | None = "shipped",
     multilingual: bool | None = None,
     always_match: bool = False,
+    overwrite: bool = False,
     server: str | Models | None = None,
 ) -> Training:
     """Fine-tune the linker on a sample of each reference, then score it on the rest.
@@ -55,7 +56,7 @@ def train_matcher(
     `start` is a model folder, "shipped", or None for the public encoder with new heads. Unless `multilingual` says
     so, the multilingual encoder is used if every task needs it.
     """
-    folder, settings = output_folder(output), settings or (MATCHER_TUNING if start else MATCHER)
+    folder, settings = output_folder(output, overwrite), settings or (MATCHER_TUNING if start else MATCHER)
     sampled = sample_tasks(tasks, fraction, settings.seed)
     if multilingual is None:
         multilingual = all(needs_multilingual(task.source, task.target) for task in sampled)
@@ -76,7 +77,7 @@ def train_matcher(
         logger.info(
             "Training on %s matches that are not certain, and %s non-matches", f"{labels[1]:,}", f"{labels[0]:,}"
         )
-        follow(models.train_linker(matcher_request(examples, folder, settings, begin)))
+        follow(models.train_linker(replace(matcher_request(examples, folder, settings, begin), overwrite=overwrite)))
         return report(sampled, presets.DEFAULT, folder, models, always_match)
 
 

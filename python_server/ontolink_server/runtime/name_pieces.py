@@ -1,0 +1,58 @@
+"""Cuts normalised names into the word pieces that the name model has vectors for."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from tokenizers.models import WordPiece
+
+from ontolink.base.arrays import Ints, expand_ranges, ints, number_distinct
+
+NOTHING = 0
+"""The number of the first piece. It pads short names, and stands for a word in a script that training never saw."""
+CONTINUATION = "##"
+"""Marks the pieces that do not begin a word."""
+MAX_PIECES = 32
+"""A longer name is read up to here."""
+
+
+class Pieces(NamedTuple):
+    """The piece numbers of many names, end to end."""
+
+    numbers: Ints
+    starts: Ints
+    counts: Ints
+
+    def padded(self, names: Ints) -> Ints:
+        """Return one row of piece numbers for each listed name."""
+        places = np.arange(max(self.counts[names].max(initial=0), 1))
+        is_inside = places < self.counts[names, None]
+        return np.where(is_inside, self.numbers.take(self.starts[names, None] + places, mode="clip"), NOTHING)
+
+    def pair_batches(self, lefts: Ints, rights: Ints, size: int) -> Iterator[Ints]:
+        """Group the positions of pairs whose names are about as long, so that little of a batch is padding."""
+        order = np.lexsort((self.counts[rights], self.counts[lefts] // 2))
+        return (order[start : start + size] for start in range(0, len(order), size))
+
+
+class PieceCutter:
+    """Takes the longest known piece at each place of a word."""
+
+    def __init__(self, pieces: Sequence[str]) -> None:
+        self.pieces = pieces
+        cutter = WordPiece({piece: number for number, piece in enumerate(pieces)}, unk_token=pieces[NOTHING])
+        self._cut_word = lru_cache(maxsize=1 << 18)(lambda word: [token.id for token in cutter.tokenize(word)])
+
+    def cut(self, names: Sequence[str]) -> Pieces:
+        """Cut each distinct word once, and lay the pieces out by name."""
+        words, word_numbers = number_distinct(" ".join(names).split(" "))
+        of_word = list(map(self._cut_word, words))
+        sizes = ints(map(len, of_word))
+        places = expand_ranges((np.cumsum(sizes) - sizes)[word_numbers], sizes[word_numbers])[1]
+        last_words = np.cumsum(ints(name.count(" ") + 1 for name in names)) - 1
+        ends = np.cumsum(sizes[word_numbers])[last_words]
+        counts = np.diff(ends, prepend=0)
+        numbers = np.append(ints(chain.from_iterable(of_word))[places], NOTHING)
+        return Pieces(numbers, ends - counts, np.minimum(counts, MAX_PIECES))
