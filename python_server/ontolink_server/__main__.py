@@ -4,6 +4,7 @@
 """
 
 import logging
+import os
 import socket
 import sys
 import threading
@@ -12,33 +13,54 @@ import msgspec
 
 from ontolink.base.errors import OntolinkError
 from ontolink.base.machine import tune_own_process
+from ontolink.service.access_token import TOKEN_VARIABLE, new_token, save_token, token_file
 from ontolink.service.protocol import LOG_PREFIX, MAX_REQUEST_BYTES, is_loopback
 from ontolink.service.settings import ServerSettings
-from ontolink_server.lifetime import end_with_parent
+from ontolink_server.lifetime import AT_END, end_with_parent
 
 # These answer the health route, and refuse work, while all others run or wait.
 _SPARE_THREADS = 4
+# For callers that keep a connection open between requests.
+_IDLE_CONNECTIONS = 100
+
+logger = logging.getLogger("ontolink_server")
 
 
 def _listen(host: str, port: int) -> socket.socket:
     try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise OntolinkError(f"cannot listen on {host}:{port}: {error.strerror}") from error
-    host, port = listener.getsockname()[:2]
-    print(f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}", flush=True)
-    return listener
+
+
+def _share_token(token: str, host: str, port: int) -> None:
+    """Leave the token where this user's clients look for it, for as long as the server runs."""
+    path = token_file(host, port)
+    try:
+        save_token(path, token)
+    except OSError as error:
+        logger.warning("%s: cannot write the token (%s); set %s for server and clients", path, error, TOKEN_VARIABLE)
+    else:
+        AT_END.callback(path.unlink, missing_ok=True)
 
 
 def _serve(settings: ServerSettings) -> None:
     """Listen first, then load: callers can connect at once, and their first request waits for its model."""
-    listener = _listen(settings.host, settings.port)
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter(LOG_PREFIX + "%(message)s"))
     for name in ("ontolink", "ontolink_server"):
         logging.getLogger(name).addHandler(handler)
         logging.getLogger(name).setLevel(logging.INFO)
         logging.getLogger(name).propagate = False
+    listener = _listen(settings.host, settings.port)
+    host, port = listener.getsockname()[:2]
+    # Other users can read a process's arguments, but not its environment.
+    token, loopback = os.environ.get(TOKEN_VARIABLE) or new_token(), is_loopback(host)
+    if settings.melt_python_server and not loopback:
+        raise OntolinkError("--melt-python-server needs a loopback address")
+    if loopback and not settings.private:
+        _share_token(token, host, port)
+    print(f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}", flush=True)
 
     from ontolink_server.models.service import ModelService
 
@@ -54,21 +76,22 @@ def _serve(settings: ServerSettings) -> None:
         from ontolink.linking.text_linker import TextLinker
 
         service.text_linker = TextLinker(settings.kb, service, known=settings.known, model=settings.link_model)
-    loopback = is_loopback(listener.getsockname()[0])
     app = create_app(
         service,
         settings.matching,
         loopback=loopback,
+        token=token,
         allow_urls=settings.allow_urls,
+        melt_python_server=settings.melt_python_server,
         queue=settings.queue,
-        models_only=settings.models_only,
+        private=settings.private,
     )
     threads = RUNNING + settings.queue + _SPARE_THREADS
     waitress.serve(
         app,
         sockets=[listener],
         threads=threads,
-        connection_limit=threads + 100,
+        connection_limit=threads + _IDLE_CONNECTIONS,
         # Reading ahead is how Waitress notices that a caller has left.
         channel_request_lookahead=1,
         max_request_body_size=MAX_REQUEST_BYTES,
@@ -84,6 +107,8 @@ def main() -> None:
         _serve(msgspec.json.decode(sys.argv[1], type=ServerSettings))
     except OntolinkError as error:
         sys.exit(f"Error: {error}")
+    finally:
+        AT_END.close()
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 """`ontolink serve`."""
 
 import signal
+import subprocess
 import sys
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -13,12 +15,19 @@ from ontolink.service.private_server import model_location
 from ontolink.service.processes import start_server
 from ontolink.service.settings import DEFAULT_QUEUE, MatchDefaults, ServerSettings
 
+_STOP_SECONDS = 5
+
 
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", default=8080, show_default=True, type=click.IntRange(0, 65535), help="0 picks a free port.")
 @click.option(
-    "--allow-urls", is_flag=True, help="Beyond loopback, let /match open the files and URLs that callers name."
+    "--allow-urls", is_flag=True, help="Let any caller of /match, even without the token, name files and URLs to open."
+)
+@click.option(
+    "--melt-python-server",
+    is_flag=True,
+    help="Let any user of this machine call MELT's transformer routes, which read and write files as you.",
 )
 @options.matching
 @options.device
@@ -38,6 +47,9 @@ def serve(until_stdin_closes: bool, **given: Any) -> None:
 
     It offers MELT's POST /match, whose defaults are the matching options here, a page for it at /, and the JSON
     API that /v1/openapi.json describes.
+
+    Routes that read or write a caller's paths need a token, which your own ontolink commands and clients find in
+    ~/.ontolink/tokens. To choose it yourself, set ONTOLINK_TOKEN.
     """
     check_inputs(given["kb"], given["known"])
     # The server reads these at its first match, which is too late to learn that one cannot be opened.
@@ -56,4 +68,11 @@ def serve(until_stdin_closes: bool, **given: Any) -> None:
         try:
             sys.exit(server.wait())
         finally:
+            # It has files to remove. Closing its stdin asks for that on any system, and a signal on most.
+            if server.stdin:
+                server.stdin.close()
+            else:
+                server.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                server.wait(_STOP_SECONDS)
             server.kill()

@@ -1,5 +1,6 @@
 """The HTTP client of the model server."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -8,7 +9,8 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from ontolink.base.errors import ServerError, one_line
+from ontolink.base.errors import InputError, ServerError, one_line
+from ontolink.service.access_token import find_token, token_file
 from ontolink.service.name_protocol import (
     NamePairsRequest,
     NameProbabilities,
@@ -74,10 +76,15 @@ class Models(Protocol):
 
 
 class Client:
-    """Calls a running server, such as `Client("http://127.0.0.1:8080")`."""
+    """Calls a running server, such as `Client("http://127.0.0.1:8080")`.
 
-    def __init__(self, url: str) -> None:
+    A server trains, and loads models that the caller names, only for callers with its token. That of a server which
+    the same user started on this machine is found without help; for another, give `token` or set `ONTOLINK_TOKEN`.
+    """
+
+    def __init__(self, url: str, token: str | None = None) -> None:
         self._url = (url if "://" in url else f"http://{url}").rstrip("/")
+        self._token = token
 
     @property
     def url(self) -> str:
@@ -168,16 +175,31 @@ class Client:
         session.trust_env = not is_loopback(urlsplit(self.url).hostname)
         return session
 
+    def _address_and_token(self) -> tuple[str, str | None]:
+        """Look the token up for each request, since a server that is started again has a new one."""
+        url = urlsplit(self.url)
+        if self._token or not (url.hostname and url.port and is_loopback(url.hostname)):
+            return self.url, self._token
+        if url.hostname == "localhost" and os.path.exists(token_file("127.0.0.1", url.port)):  # noqa: PTH110 (Path.exists can raise)
+            # The name may lead to ::1 first, where another user could be listening on the same port.
+            return url._replace(netloc=f"127.0.0.1:{url.port}").geturl(), find_token("127.0.0.1", url.port)
+        return self.url, find_token(url.hostname, url.port)
+
     @contextmanager
     def _exchange(self, route: str, request: msgspec.Struct | None) -> Iterator["requests.Response"]:
         import requests
 
         try:
+            body = None if request is None else msgspec.json.encode(request)
+        except UnicodeEncodeError as error:
+            raise InputError(f"the text {error.object[:80]!a} is not valid Unicode ({error.reason})") from error
+        try:
+            address, token = self._address_and_token()
             with self._session.request(
                 "GET" if request is None else "POST",
-                self.url + API_PREFIX + route,
-                data=None if request is None else msgspec.json.encode(request),
-                headers={"Content-Type": "application/json"},
+                address + API_PREFIX + route,
+                data=body,
+                headers={"Content-Type": "application/json", **({"Authorization": f"Bearer {token}"} if token else {})},
                 # Model work may take hours, but the health route answers at once.
                 timeout=(_CONNECT_SECONDS, _CONNECT_SECONDS if request is None else None),
                 allow_redirects=False,

@@ -10,6 +10,7 @@ from typing import IO, overload
 
 from ontolink.base.errors import ServerError, one_line
 from ontolink.base.files import Location, local_path
+from ontolink.service.access_token import new_token
 from ontolink.service.client import Client, Models
 from ontolink.service.processes import start_server
 from ontolink.service.protocol import LOG_PREFIX
@@ -19,18 +20,18 @@ logger = logging.getLogger(__name__)
 
 
 class PrivateServer(Client):
-    """Starts a server on a free loopback port, without waiting for it, and calls it.
+    """Starts a server on a free loopback port, without waiting for it, and calls it. It answers nobody else.
 
     Use it in a `with` block to share loaded models between calls. `preload` lists the models to load at once,
     each as "role" or "role=model". `device` is "auto", "cpu", "cuda" or "cuda:N".
     """
 
     def __init__(self, preload: Iterable[str] = (), device: str = "auto") -> None:
-        self._url = ""
+        self._url, self._token = "", new_token()
         self._url_lock = threading.Lock()
         self._last_words = ""
         self.process = start_server(
-            ServerSettings(preload=tuple(preload), device=device, models_only=True), capture=True
+            ServerSettings(preload=tuple(preload), device=device, private=True), capture=True, token=self._token
         )
         self._log_reader = threading.Thread(target=self._relay_log, args=(self.process.stderr,), daemon=True)
         self._log_reader.start()

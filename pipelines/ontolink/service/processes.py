@@ -3,10 +3,11 @@
 import os
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import msgspec
 
+from ontolink.service.access_token import TOKEN_VARIABLE
 from ontolink.service.settings import ServerSettings
 
 _ENVIRONMENT = {
@@ -16,7 +17,12 @@ _ENVIRONMENT = {
 
 
 def start_module(
-    module: str, arguments: Iterable[str], *, capture: bool, share_stdin: bool = False
+    module: str,
+    arguments: Iterable[str],
+    *,
+    capture: bool,
+    share_stdin: bool = False,
+    environment: Mapping[str, str] | None = None,
 ) -> "subprocess.Popen[str]":
     """Run a module, holding a pipe to its stdin.
 
@@ -30,13 +36,21 @@ def start_module(
         stdin=None if share_stdin else subprocess.PIPE,
         stdout=output,
         stderr=output,
-        env=_ENVIRONMENT | dict(os.environ),
+        env=_ENVIRONMENT | dict(os.environ) | dict(environment or {}),
         encoding="utf-8",
         errors="replace",
     )
 
 
-def start_server(settings: ServerSettings, *, capture: bool, share_stdin: bool = False) -> "subprocess.Popen[str]":
-    """Start the server, as `start_module` describes."""
+def start_server(
+    settings: ServerSettings, *, capture: bool, share_stdin: bool = False, token: str | None = None
+) -> "subprocess.Popen[str]":
+    """Start the server, as `start_module` describes. Without `token`, it takes `ONTOLINK_TOKEN` or makes one up."""
     arguments = [msgspec.json.encode(settings).decode()]
-    return start_module("ontolink_server", arguments, capture=capture, share_stdin=share_stdin)
+    return start_module(
+        "ontolink_server",
+        arguments,
+        capture=capture,
+        share_stdin=share_stdin,
+        environment={TOKEN_VARIABLE: token} if token else None,
+    )

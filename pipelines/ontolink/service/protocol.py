@@ -20,7 +20,9 @@ LOG_PREFIX = "ontolink server: "
 
 ModelName = Annotated[
     str | None,
-    Meta(description="A Hugging Face name or a folder on the server; loopback servers only. Omit it for the default."),
+    Meta(
+        description="Omit it for the default. Otherwise a Hugging Face name or a folder on the server; needs the token."
+    ),
 ]
 
 
@@ -68,10 +70,10 @@ class EmbedRequest(Struct, forbid_unknown_fields=True):
 
 
 class Embeddings(Struct):
-    """One vector of length 1 per text."""
+    """One vector per text, in order. Each has length 1, so the dot product of two is their cosine."""
 
-    width: int
-    vectors: Annotated[bytes, Meta(description="Little-endian float32, row by row.")]
+    width: Annotated[int, Meta(description="How many numbers a vector has.")]
+    vectors: Annotated[bytes, Meta(description="Little-endian float32 numbers, one vector after another.")]
 
 
 Job = Literal["linking", "matching"]
@@ -83,29 +85,44 @@ def shipped_checkpoint(job: Job, multilingual: bool = False) -> str:
 
 
 class ScoreRequest(Struct, forbid_unknown_fields=True):
-    """A problem for the linker. `job` picks the shipped checkpoint, and must be the one that a named model has."""
+    """Mentions and their candidates, for the linker to score.
+
+    This is the pipelines' own route, and expects the features that they compute. To link text, call /v1/link; to
+    match graphs, /match. `job` chooses the shipped model; a model that you name must have been trained for that job.
+    """
 
     problem: Problem
     job: Job
     model: ModelName = None
     multilingual: Annotated[bool, Meta(description="Pick the shipped multilingual matching checkpoint.")] = False
-    explain: Annotated[bool, Meta(description="Also return each part's score.")] = False
+    explain: Annotated[bool, Meta(description="Also return the score that each part of the model gave.")] = False
 
 
 class Verdicts(Struct):
-    """The probability that each candidate is right. In linking, what a mention's leave to 1 is that of none."""
+    """The probability that each candidate is right, in the candidates' order.
+
+    In linking, a mention's probabilities add up to less than 1. The remainder is the probability that no candidate
+    is right. In matching, each pair is judged on its own.
+    """
 
     confidences: list[float]
-    parts: Annotated[dict[str, list[float | None]], Meta(description="Null where a part skipped the candidate.")]
-    encoded_mentions: int
-    propagated_mentions: int
+    parts: Annotated[
+        dict[str, list[float | None]],
+        Meta(description="With `explain`, each part's score for every candidate; null where it did not look at one."),
+    ]
+    encoded_mentions: Annotated[
+        int, Meta(description="How many mentions were doubtful enough to have their texts read.")
+    ]
+    propagated_mentions: Annotated[int, Meta(description="How many doubtful mentions were influenced by related ones.")]
 
 
 class LinkRequest(Struct, forbid_unknown_fields=True):
     """Documents to link to the knowledge base that the server holds."""
 
     documents: list[Document]
-    runners_up: Annotated[int, Meta(ge=0, le=30, description="Rank this many further candidates.")] = 0
+    runners_up: Annotated[
+        int, Meta(ge=0, le=30, description="Also list this many of each mention's next best candidates.")
+    ] = 0
 
 
 class LinkedDocuments(Struct):
@@ -128,23 +145,28 @@ class TrainLinkerRequest(TrainingRequest):
 
     job: Job
     training: Annotated[list[Examples], Meta(min_length=1)]
-    dev: Annotated[list[Examples], Meta(description="For early stopping and calibration.")]
+    dev: Annotated[
+        list[Examples], Meta(description="Held-out examples, which tell when to stop and calibrate the confidences.")
+    ]
     output: Annotated[str, Meta(description="The model folder to write, on the server.")]
     settings: LinkerSettings = LinkerSettings()
     start: Annotated[
         str | None,
-        Meta(description="A model folder, or a shipped checkpoint's name, to fine-tune; it fixes the shape."),
+        Meta(description="The model to fine-tune: a folder, or the name of a shipped one. Omit it to train a new one."),
     ] = None
     directions: Annotated[
         dict[str, Literal[-2, -1, 0, 1, 2]],
-        Meta(description="If given, the first pass is monotone, with these signs; 2 is firm."),
+        Meta(
+            description="For each feature, whether a higher value may only raise the score (1), only lower it (-1), "
+            "or do either (0). With 2 or -2 it must do so. Omit this to let a free network learn the features' effects."
+        ),
     ] = {}
 
 
 class TrainClassifierRequest(TrainingRequest):
     """Labelled text pairs to fine-tune a sequence classifier on. The same request again resumes."""
 
-    examples: list[tuple[str, str, bool]]
+    examples: Annotated[list[tuple[str, str, bool]], Meta(description="Two texts, and whether they name one thing.")]
     output: Annotated[str, Meta(description="The model folder to write, on the server.")]
     settings: ClassifierSettings = ClassifierSettings()
 

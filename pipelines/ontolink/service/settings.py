@@ -105,8 +105,10 @@ class ServerSettings(Struct, frozen=True):
     port: int = 0
     device: str = "auto"
     allow_urls: bool = False
+    melt_python_server: bool = False
     queue: int = DEFAULT_QUEUE
-    models_only: bool = False
+    private: bool = False
+    """Answer only callers with the token, and only the models' routes."""
     matching: MatchDefaults = MatchDefaults()
     kb: str | None = None
     known: str | None = None

@@ -20,17 +20,19 @@ StageName = Literal[
     "conflict-filter",
     "extract",
 ]
-GraphId = Annotated[str, Meta(description="From /v1/graphs. If the server has dropped the graph, it answers 404.")]
+GraphId = Annotated[
+    str, Meta(description="An id from /v1/graphs. Status 404 means that the graph must be uploaded again.")
+]
 
 
 class Cell(Struct, omit_defaults=True):
-    """One correspondence."""
+    """One pair of an alignment: two IRIs, how they are related, and how sure that is."""
 
     source: str
     target: str
     confidence: float = 1.0
     relation: str = "="
-    evidence: dict[str, float] = {}
+    evidence: Annotated[dict[str, float], Meta(description="The score that each stage gave the pair.")] = {}
 
 
 class StoredGraph(Struct, forbid_unknown_fields=True):
@@ -40,7 +42,10 @@ class StoredGraph(Struct, forbid_unknown_fields=True):
 
 
 class StageRequest(Struct, forbid_unknown_fields=True):
-    """One stage to run. Those that only filter by confidence, split, merge or extract need no graphs."""
+    """A stage to run on the pairs in `cells`. The stage "match" is the whole pipeline.
+
+    The stages "split", "confidence-filter", "merge" and "extract" need no graphs.
+    """
 
     stage: StageName
     source: GraphId = ""
@@ -54,7 +59,7 @@ class StageRequest(Struct, forbid_unknown_fields=True):
 
 
 class StageReply(Struct):
-    """The next alignment."""
+    """The alignment after the stage, ready to send to the next one."""
 
     cells: list[Cell]
     set_aside: Annotated[list[Cell], Meta(description="The certain pairs. Their evidence SetAside marks them.")]
@@ -66,7 +71,7 @@ class ExamplesRequest(Struct, forbid_unknown_fields=True):
     source: GraphId
     target: GraphId
     reference: list[Cell]
-    fraction: Annotated[float, Meta(gt=0, le=1)] = 0.2
+    fraction: Annotated[float, Meta(gt=0, le=1, description="The share of the reference to draw.")] = 0.2
     seed: Annotated[int, Meta(ge=0, lt=2**31)] = 0
 
 

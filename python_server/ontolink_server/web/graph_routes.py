@@ -14,7 +14,13 @@ from ontolink_server.web.uploads import temporary_uploads
 
 
 def add_graph_routes(
-    app: Flask, service: ModelService, defaults: MatchDefaults, *, loopback: bool, allow_urls: bool
+    app: Flask,
+    service: ModelService,
+    defaults: MatchDefaults,
+    *,
+    loopback: bool,
+    allow_urls: bool,
+    melt_python_server: bool,
 ) -> None:
     """Add them to an application."""
     matcher = Matcher(service, defaults)
@@ -25,6 +31,6 @@ def add_graph_routes(
         with temporary_uploads() as uploads:
             return json_reply(matcher.store(read_graph(uploads.save("upload", request.stream))))
 
-    app.register_blueprint(web_interface(matcher, allow_urls or loopback))
+    app.register_blueprint(web_interface(matcher, allow_urls))
     if loopback:
-        app.register_blueprint(python_server(service))
+        app.register_blueprint(python_server(service, melt_python_server))

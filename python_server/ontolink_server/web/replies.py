@@ -8,10 +8,11 @@ from typing import Any
 
 import msgspec
 from flask import Flask, Response, request
-from werkzeug.exceptions import Forbidden, HTTPException, UnsupportedMediaType
+from werkzeug.exceptions import HTTPException, UnsupportedMediaType
 
 from ontolink.base.errors import InputError, OntolinkError, one_line
 from ontolink.service.protocol import API_PREFIX, ErrorReply, TrainingEvent
+from ontolink_server.web.access import require_token
 from ontolink_server.web.routes import EVENT_STREAM, ROUTES, Route
 
 logger = logging.getLogger(__name__)
@@ -21,7 +22,7 @@ def add_routes(app: Flask, provider: object, loopback: bool) -> None:
     """Serve each route that `provider` has a method for."""
     for route in ROUTES:
         if hasattr(provider, route.name) and (loopback or not route.trains):
-            view = partial(_serve, getattr(provider, route.name), route, loopback)
+            view = partial(_serve, getattr(provider, route.name), route)
             app.add_url_rule(route.path, route.name, view, methods=[route.method])
 
 
@@ -30,7 +31,9 @@ def json_reply(reply: msgspec.Struct, status: int = 200) -> Response:
     return Response(msgspec.json.encode(reply), status, mimetype="application/json")
 
 
-def _serve(operation: Callable[..., Any], route: Route, loopback: bool) -> Response:
+def _serve(operation: Callable[..., Any], route: Route) -> Response:
+    if route.trains:
+        require_token("trains")
     if route.request is None:
         return json_reply(operation())
     if not request.is_json:
@@ -39,8 +42,8 @@ def _serve(operation: Callable[..., Any], route: Route, loopback: bool) -> Respo
         message = msgspec.json.decode(request.get_data(cache=False), type=route.request)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(f"invalid request: {one_line(error)}") from error
-    if getattr(message, "model", None) is not None and not loopback:
-        raise Forbidden("only a loopback server loads models that the caller names")
+    if getattr(message, "model", None) is not None:
+        require_token("loads models that the caller names")
     reply = operation(message)
     return Response(_event_lines(reply), mimetype=EVENT_STREAM) if route.trains else json_reply(reply)
 

@@ -1,5 +1,6 @@
 """The table of the JSON API, from which both the Flask routes and the OpenAPI document are made."""
 
+import inspect
 from typing import Any, NamedTuple
 
 import msgspec
@@ -8,6 +9,26 @@ from ontolink import __version__
 from ontolink.service import name_protocol, protocol, stage_protocol
 
 EVENT_STREAM = "application/x-ndjson"
+
+_INTRODUCTION = """\
+ontolink finds which entities of two ontologies or knowledge graphs are the same, and links text to a knowledge base.
+
+- **To match two graphs**, upload both to `POST /match`. For JSON, or to run one stage at a time, upload each to
+  `/v1/graphs` and call `/v1/stage`.
+- **To link text**, start the server with `--kb FILE` and call `/v1/link`.
+- The other routes give direct access to the models, and train them. Training replies with one line of JSON per step.
+
+A *mention* is a piece of text, or a source entity, that needs a partner. Its *candidates* are the entities that might
+be that partner. The *linker* is the model that gives each candidate a probability.
+
+Training, and naming a model or a URL, make the server open files as its own user, so they need its token and work on
+loopback only. Everything else is open to whoever can reach the server. Status 503 means that it is busy.
+"""
+_TOKEN = {
+    "type": "http",
+    "scheme": "bearer",
+    "description": "The server's ONTOLINK_TOKEN, or else what its file ~/.ontolink/tokens/ADDRESS-PORT holds.",
+}
 
 
 class Route(NamedTuple):
@@ -20,7 +41,7 @@ class Route(NamedTuple):
 
     @property
     def trains(self) -> bool:
-        """Whether it trains: such a route exists only on loopback, and streams its reply line by line."""
+        """Whether it trains: such a route needs loopback and the token, and streams its reply line by line."""
         return self.reply is protocol.TrainingEvent
 
     @property
@@ -36,13 +57,18 @@ class Route(NamedTuple):
 
 ROUTES = (
     Route("health", "Tell that the server is up", None, protocol.Health),
-    Route("similarity", "Score text pairs with a sentence encoder", protocol.PairsRequest, protocol.Scores),
+    Route("similarity", "Score how alike pairs of texts are in meaning", protocol.PairsRequest, protocol.Scores),
     Route("embed", "Encode texts as vectors", protocol.EmbedRequest, protocol.Embeddings),
-    Route("classify", "Score text pairs with the classifier", protocol.PairsRequest, protocol.Scores),
+    Route("classify", "Tell whether pairs of names name the same thing", protocol.PairsRequest, protocol.Scores),
     Route("train_classifier", "Fine-tune a classifier", protocol.TrainClassifierRequest, protocol.TrainingEvent),
-    Route("score", "Weigh the candidates of a problem with the linker", protocol.ScoreRequest, protocol.Verdicts),
+    Route("score", "Score mentions' candidates with the linker", protocol.ScoreRequest, protocol.Verdicts),
     Route("stage", "Run matching, or one stage of it", stage_protocol.StageRequest, stage_protocol.StageReply),
-    Route("examples", "Draw training examples", stage_protocol.ExamplesRequest, stage_protocol.LabelledPairs),
+    Route(
+        "examples",
+        "Draw examples for the classifier from a reference alignment",
+        stage_protocol.ExamplesRequest,
+        stage_protocol.LabelledPairs,
+    ),
     Route("release", "Forget an uploaded graph", stage_protocol.StoredGraph, stage_protocol.StoredGraph),
     Route("names_vectors", "Turn names into vectors", name_protocol.NamesRequest, name_protocol.NameVectors),
     Route(
@@ -55,7 +81,12 @@ ROUTES = (
 
 
 _BINARY = {"type": "string", "format": "binary"}
-_MATCH_FIELDS = ("source", "target", "inputAlignment", "parameters")
+_MATCH_FIELDS = {
+    "source": "The first graph, in any syntax that ontolink reads.",
+    "target": "The second graph.",
+    "inputAlignment": "Pairs to consider too; the parameter ontolink.inputAlignment can give them another role.",
+    "parameters": 'A JSON or YAML map, such as {"ontolink.threshold": 0.5}.',
+}
 
 
 def _upload_paths(content: dict[type[msgspec.Struct], Any]) -> dict[str, Any]:
@@ -66,7 +97,7 @@ def _upload_paths(content: dict[type[msgspec.Struct], Any]) -> dict[str, Any]:
             "schema": {
                 "type": "object",
                 "required": ["source", "target"],
-                "properties": dict.fromkeys(_MATCH_FIELDS, field),
+                "properties": {name: field | {"description": meaning} for name, meaning in _MATCH_FIELDS.items()},
             }
         }
         for media_type, field in (
@@ -77,6 +108,8 @@ def _upload_paths(content: dict[type[msgspec.Struct], Any]) -> dict[str, Any]:
     match = {
         "operationId": "match",
         "summary": "Match two graphs: the MELT Web Interface",
+        "description": "Upload the files, or send a form of their URLs. URLs need the token, which this route also "
+        "takes as `?token=`, unless the server was started with --allow-urls.",
         "requestBody": {"required": True, "content": forms},
         "responses": {
             "200": {
@@ -97,7 +130,7 @@ def _upload_paths(content: dict[type[msgspec.Struct], Any]) -> dict[str, Any]:
 
 def _responses(reply: type[msgspec.Struct], content: dict[type[msgspec.Struct], Any]) -> dict[str, Any]:
     return {
-        "200": {"description": reply.__doc__, "content": content[reply]},
+        "200": {"description": inspect.getdoc(reply), "content": content[reply]},
         "default": {"description": protocol.ErrorReply.__doc__, "content": content[protocol.ErrorReply]},
     }
 
@@ -117,13 +150,15 @@ def openapi_document() -> dict[str, Any]:
             "responses": _responses(route.reply, content),
         }
         if route.trains:
+            operation["security"] = [{"token": []}]
             operation["responses"]["200"]["content"] = {EVENT_STREAM: content[route.reply]["application/json"]}
         if route.request:
             operation["requestBody"] = {"required": True, "content": content[route.request]}
         paths[route.path] = {route.method.lower(): operation}
     return {
         "openapi": "3.1.0",
-        "info": {"title": "ontolink", "version": __version__},
+        "info": {"title": "ontolink", "version": __version__, "description": _INTRODUCTION},
+        "security": [{}, {"token": []}],
         "paths": paths,
-        "components": {"schemas": schemas},
+        "components": {"schemas": schemas, "securitySchemes": {"token": _TOKEN}},
     }

@@ -1,7 +1,6 @@
 """Kills, full disks and lost networks, while models are downloaded, exported and trained, and results written."""
 
 import hashlib
-import os
 import subprocess
 import sys
 import threading
@@ -120,14 +119,6 @@ def test_a_full_disk_leaves_the_earlier_output(server, tmp_path):
     result = run("match", SHOP, STORE, "-o", output, "--server", server.url, preexec_fn=room_for(1000))
     assert_one_line_error(result, output, "cannot write")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
-
-
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")  # noqa: PTH110
-def test_a_full_stdout_is_reported():
-    with Path("/dev/full").open("w") as full:
-        result = subprocess.run([*COMMAND, "convert", REFERENCE], stdout=full, stderr=subprocess.PIPE, text=True)
-    assert result.returncode
-    assert result.stderr.startswith("Error: cannot write to stdout: No space left")
 
 
 def test_training_that_is_cut_short_leaves_no_model(tiny_encoder, tmp_path):

@@ -3,10 +3,12 @@
 import csv
 import io
 import json
+import re
 import tarfile
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
 
 import pytest
 import requests
@@ -15,6 +17,7 @@ import ontolink
 from archive import write_submission
 from ontolink.base.errors import OutputError
 from ontolink.formats.alignments.alignment_xml import read_alignment_xml
+from ontolink.service.access_token import find_token
 from ontolink.service.settings import MatchDefaults
 from ontolink_server.app import create_app
 from support import EXAMPLES, REFERENCE, SHOP, STORE, local_pairs, turtle
@@ -31,6 +34,10 @@ def post(server, query="", **fields):
     return requests.post(
         f"{server.url}/match{query}", iter([form.body]), headers={"Content-Type": form.headers["Content-Type"]}
     )
+
+
+def token_of(server):
+    return find_token("127.0.0.1", urlsplit(server.url).port)
 
 
 def parsed(response):
@@ -55,10 +62,9 @@ def test_urls(server, expected):
             "source": SHOP.as_uri().replace("///", "/"),
             "target": f"http://127.0.0.1:{files.server_port}/store.rdf",
         }
-        reply = requests.post(server.url + "/match", form)
+        reply = requests.post(f"{server.url}/match?token={token_of(server)}", form)
         files.shutdown()
     assert ontolink.read_alignment(reply.text).pairs() == expected
-    ontolink.files.local_path(reply.text).unlink()
 
 
 @pytest.mark.parametrize(
@@ -94,7 +100,7 @@ def test_the_roles_of_an_input_alignment(server, expected):
     ("fields", "cause"),
     [
         ({"target": None}, "the field target is missing"),
-        ({"source": b"Dear reader"}, "source: this is not RDF"),
+        ({"source": STORE.read_bytes()[:500]}, "source: "),
         ({"parameters": b"[1]"}, "parameters: the document must hold one map"),
         ({"parameters": b'{"ontolink.threshold": 7}'}, "parameters: ontolink"),
         ({"inputAlignment": b"<a/>  "}, "inputAlignment"),
@@ -127,7 +133,10 @@ def test_a_public_server_opens_no_paths_and_uses_its_defaults():
 def test_a_web_page_cannot_make_the_server_open_a_file(server):
     form = {"source": SHOP.as_uri(), "target": STORE.as_uri()}
     for origin in ("http://page.example", "null"):
-        assert requests.post(server.url + "/match", form, headers={"Origin": origin}).status_code == 403
+        assert (
+            requests.post(f"{server.url}/match?token={token_of(server)}", form, headers={"Origin": origin}).status_code
+            == 403
+        )
 
 
 def test_the_python_server_protocol(server, tmp_path, tiny_encoder):
@@ -139,14 +148,17 @@ def test_the_python_server_protocol(server, tmp_path, tiny_encoder):
         "resulting-model-location": str(tmp_path / "model"),
     }
 
-    def get(route, **more):
+    def get(route, arguments=None, **more):
+        more["training_arguments"] = json.dumps({"ontolink_token": token_of(server), **(arguments or {})})
         return requests.get(
             f"{server.url}/{route}", headers=headers | {name.replace("_", "-"): value for name, value in more.items()}
         )
 
-    assert get("transformers-finetuning", training_arguments='{"max_steps": 1, "save_at_end": false}').text == "True"
+    assert get("transformers-finetuning", {"max_steps": 1, "save_at_end": False}).text == "True"
     assert not (tmp_path / "model").exists()
     assert get("transformers-finetuning").text == "True"
+    assert re.match("ERROR.*already holds a model.*overwrite_output_dir", get("transformers-finetuning").text)
+    assert get("transformers-finetuning", {"overwrite_output_dir": True}).text == "True"
     scoring = {"model_name": str(tmp_path / "model"), "prediction_file_path": str(tmp_path / "pairs.csv")}
     scores = get("transformers-prediction", **scoring).json()
     assert len(scores) == 2

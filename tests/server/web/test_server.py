@@ -85,7 +85,7 @@ def test_serve_listens_and_reports_a_taken_port():
         (
             "from ontolink.service.protocol import PairsRequest\n"
             "from ontolink_server.app import ModelService, create_app\n"
-            "create_app(models_only=True)\n"
+            "create_app(private=True)\n"
             "ModelService().similarity(PairsRequest([('a', 'b')]))",
             {"torch", "transformers", "huggingface_hub", "scipy", "requests"},
         ),

@@ -47,7 +47,7 @@ def test_concurrent_callers_get_the_answers_of_one_alone():
 @needs_pipes
 def test_work_beyond_the_queue_is_refused_while_health_answers(tmp_path):
     pipes = [tmp_path / f"{number}.ttl" for number in range(RUNNING)]
-    with serving("--queue", 2) as server, ThreadPoolExecutor(RUNNING + 3) as pool:
+    with serving("--queue", 2, "--allow-urls") as server, ThreadPoolExecutor(RUNNING + 3) as pool:
 
         def match(source):
             return requests.post(server.url + "/match", {"source": source.as_uri(), "target": STORE.as_uri()})
@@ -72,7 +72,7 @@ def test_callers_that_disconnect_leave_no_files(tmp_path):
     (scratch := tmp_path / "scratch").mkdir()
     os.mkfifo(pipe := tmp_path / "source.ttl")
     form = urlencode({"source": pipe.as_uri(), "target": STORE.as_uri()})
-    with serving(env=os.environ | {"TMPDIR": str(scratch)}) as server:
+    with serving("--allow-urls", env=os.environ | {"TMPDIR": str(scratch)}) as server:
 
         def begin(content_type, length, body):
             caller = socket.create_connection(("127.0.0.1", urlsplit(server.url).port))

@@ -1,6 +1,7 @@
 """The protocol of MELT's own Python server, for unmodified `TransformersFilter` and `TransformersFineTuner`.
 
-Arguments come in headers, and data in files that the caller names, so these routes exist on loopback only.
+Arguments come in headers, and data in files that the caller names, so these routes exist on loopback only, and
+need the server's token unless they were opened to all.
 """
 
 import tempfile
@@ -8,14 +9,16 @@ from pathlib import Path
 
 import msgspec
 from flask import Blueprint, request
+from werkzeug.exceptions import Forbidden
 
-from ontolink.base.errors import InputError
+from ontolink.base.errors import InputError, OutputError
 from ontolink.base.files import open_input
 from ontolink.formats.tables import read_records
 from ontolink.service.client import Models
 from ontolink.service.protocol import PairsRequest, TrainClassifierRequest
 from ontolink.service.settings import ClassifierSettings
 from ontolink.service.training_progress import follow
+from ontolink_server.web.access import has_token
 
 _ALL_STEPS = 10**7
 
@@ -30,11 +33,21 @@ class _TrainingArguments(msgspec.Struct):
     seed: int = 42
     weight_of_positive_class: float = -1
     save_at_end: bool = True
+    overwrite_output_dir: bool = False
+    ontolink_token: str = ""
+    """This is the one header whose content MELT's classes let their user choose."""
 
 
-def python_server(models: Models) -> Blueprint:
-    """Build the routes."""
+def python_server(models: Models, is_open: bool) -> Blueprint:
+    """Build the routes. If `is_open`, they need no token."""
     routes = Blueprint("python_server", __name__)
+
+    def check_caller() -> None:
+        if not (is_open or has_token(_arguments().ontolink_token)):
+            raise Forbidden(
+                "these routes read and write files as the server's user; give its token as the training argument "
+                "ontolink_token, or start it with --melt-python-server"
+            )
 
     @routes.get("/melt_ml.html")
     def liveness() -> str:
@@ -42,29 +55,38 @@ def python_server(models: Models) -> Blueprint:
 
     @routes.get("/transformers-prediction")
     def predict() -> list[float]:
+        check_caller()
         pairs = [(record[0], record[1]) for record in _records("prediction-file-path", 2)]
         scores = models.classify(PairsRequest(pairs, _header("model-name"))).scores
         return [1 - score for score in scores] if request.headers.get("change-class", "").lower() == "true" else scores
 
     @routes.get("/transformers-finetuning")
     def fine_tune() -> str:
+        check_caller()
         records = _records("training-file", 3)
         if stray := next((record[2] for record in records if record[2] not in ("0", "1")), None):
             raise InputError(f"{_header('training-file')}: a label is {stray!r}, not 0 or 1")
         examples = [(record[0], record[1], record[2] == "1") for record in records]
-        try:
-            arguments = msgspec.json.decode(
-                request.headers.get("training-arguments", "{}"), type=_TrainingArguments, strict=False
-            )
-            settings = _settings(arguments, sum(label for _, _, label in examples) / max(len(examples), 1))
-        except msgspec.DecodeError as error:
-            raise InputError(f"training-arguments: {error}") from error
+        arguments = _arguments()
+        settings = _settings(arguments, sum(label for _, _, label in examples) / max(len(examples), 1))
         with tempfile.TemporaryDirectory() as scratch:
             output = _header("resulting-model-location") if arguments.save_at_end else scratch
-            follow(models.train_classifier(TrainClassifierRequest(examples, output, settings)))
+            training = TrainClassifierRequest(examples, output, settings, overwrite=arguments.overwrite_output_dir)
+            try:
+                follow(models.train_classifier(training))
+            except OutputError as error:
+                raise OutputError(str(error).replace("--overwrite", "the argument overwrite_output_dir")) from error
         return "True"
 
     return routes
+
+
+def _arguments() -> _TrainingArguments:
+    try:
+        sent = request.headers.get("training-arguments", "{}")
+        return msgspec.json.decode(sent, type=_TrainingArguments, strict=False)
+    except msgspec.DecodeError as error:
+        raise InputError(f"training-arguments: {error}") from error
 
 
 def _header(name: str) -> str:
@@ -80,6 +102,7 @@ def _records(header: str, columns: int) -> list[list[str]]:
 
 
 def _settings(arguments: _TrainingArguments, positive_share: float) -> ClassifierSettings:
+    # In MELT, a negative weight means none, and one above 1 asks for the classes to be balanced.
     weight = arguments.weight_of_positive_class
     fields = {
         "encoder": _header("model-name"),
@@ -92,4 +115,7 @@ def _settings(arguments: _TrainingArguments, positive_share: float) -> Classifie
     if arguments.learning_rate is not None:
         # A rate from a MELT pipeline was chosen for training all weights, and is far too low for an adapter.
         fields |= {"rate": arguments.learning_rate, "adapter_rank": 0}
-    return msgspec.convert(fields, ClassifierSettings)
+    try:
+        return msgspec.convert(fields, ClassifierSettings)
+    except msgspec.ValidationError as error:
+        raise InputError(f"training-arguments: {error}") from error

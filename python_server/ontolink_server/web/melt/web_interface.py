@@ -1,7 +1,6 @@
 """The MELT Web Interface: POST /match, and a page from which to call it."""
 
 import io
-import tempfile
 from pathlib import Path
 
 from flask import Blueprint, Response, request
@@ -12,18 +11,20 @@ from ontolink.data.alignment import Alignment
 from ontolink.formats.alignments.alignment_files import read_alignment
 from ontolink.formats.alignments.alignment_xml import write_alignment_xml
 from ontolink.formats.graphs.read import read_graph
+from ontolink_server.web.access import has_token
 from ontolink_server.web.admission import stop_if_caller_left
 from ontolink_server.web.melt.parameters import MAX_DOCUMENT_BYTES, OWN, decode_document
 from ontolink_server.web.stage_service import Matcher
-from ontolink_server.web.uploads import Uploads, temporary_uploads
+from ontolink_server.web.uploads import ResultFiles, Uploads, temporary_uploads
 
 _FIELDS = ("source", "target", "inputAlignment", "parameters")
 _PAGE = Path(__file__).with_name("upload.html")
 
 
 def web_interface(matcher: Matcher, allow_urls: bool) -> Blueprint:
-    """Build the routes. `allow_urls` lets callers name files and addresses for the server to open."""
+    """Build the routes. `allow_urls` lets callers without the token name files and addresses to open."""
     routes = Blueprint("web_interface", __name__)
+    results = ResultFiles()
 
     @routes.get("/")
     @routes.get("/match")
@@ -34,9 +35,11 @@ def web_interface(matcher: Matcher, allow_urls: bool) -> Blueprint:
     @routes.post("/match", strict_slashes=False)
     def match() -> Response:
         by_url = request.mimetype == "application/x-www-form-urlencoded"
-        if by_url and not allow_urls:
+        # MELT's client can set no header, but it keeps the query of the address that it is given.
+        if by_url and not (allow_urls or has_token(request.args.get("token"))):
             raise BadRequest(
-                "this server opens no URLs; upload the files as multipart/form-data, or start it with --allow-urls"
+                "this server opens no URLs for you; upload the files as multipart/form-data, add ?token=TOKEN to "
+                "the address of a loopback server, or start it with --allow-urls"
             )
         with temporary_uploads() as uploads:
             alignment = _match(matcher, _receive(uploads, by_url))
@@ -48,9 +51,8 @@ def web_interface(matcher: Matcher, allow_urls: bool) -> Blueprint:
                 mimetype="application/xml",
                 headers={"Content-Disposition": "attachment; filename=alignment.rdf"},
             )
-        # The caller opens this file after the reply, and MELT deletes it when it exits.
-        with tempfile.NamedTemporaryFile(prefix="ontolink-alignment-", suffix=".rdf", delete=False) as file:
-            write_alignment_xml(alignment, file.file)
+        with results.new() as file:
+            write_alignment_xml(alignment, file)
         return Response(Path(file.name).as_uri(), mimetype="text/plain")
 
     return routes

@@ -22,7 +22,7 @@ final class Http {
     private Http() {}
 
     /** Returns the reply's last line: a training run streams its progress before that. */
-    static JsonObject call(URI uri, String contentType, OntolinkClient.Content body, Duration timeout)
+    static JsonObject call(URI uri, String token, String contentType, OntolinkClient.Content body, Duration timeout)
             throws OntolinkException {
         int status = 0;
         try {
@@ -30,6 +30,9 @@ final class Http {
             connection.setConnectTimeout(CONNECT_MILLISECONDS);
             connection.setReadTimeout((int) Math.min(timeout.toMillis(), Integer.MAX_VALUE));
             connection.setInstanceFollowRedirects(false);
+            if (token != null) {
+                connection.setRequestProperty("Authorization", "Bearer " + token);
+            }
             if (body != null) {
                 connection.setRequestProperty("Content-Type", contentType);
                 connection.setDoOutput(true);

@@ -8,6 +8,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 
 /** An {@code ontolink serve} process. It ends when its stdin closes, and so with this JVM, however that ends. */
@@ -15,6 +16,7 @@ final class LocalServer {
     private static final int STOP_SECONDS = 10;
 
     final URI uri;
+    final String token = UUID.randomUUID().toString();
     private final Process process;
 
     LocalServer(String... options) throws OntolinkException {
@@ -23,7 +25,10 @@ final class LocalServer {
         command.addAll(Arrays.asList(options));
         String address;
         try {
-            process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+            ProcessBuilder builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
+            // Other users can read a process's arguments, but not its environment.
+            builder.environment().put(AccessToken.VARIABLE, token);
+            process = builder.start();
             address = new BufferedReader(new InputStreamReader(process.getInputStream(), StandardCharsets.UTF_8))
                     .readLine();
         } catch (IOException failure) {

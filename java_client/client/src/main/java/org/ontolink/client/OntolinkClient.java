@@ -36,17 +36,29 @@ public final class OntolinkClient implements AutoCloseable {
     private static final Duration HEALTH_TIMEOUT = Duration.ofSeconds(60);
 
     private final URI uri;
+    private final String token;
     private final LocalServer ownServer;
     private volatile Duration timeout = Duration.ofHours(24);
 
-    private OntolinkClient(URI uri, LocalServer ownServer) {
+    private OntolinkClient(URI uri, String token, LocalServer ownServer) {
         this.uri = URI.create(uri.toString().replaceFirst("/*$", "/"));
+        this.token = token;
         this.ownServer = ownServer;
     }
 
-    /** Uses a running server, such as {@code http://127.0.0.1:8080}. Closing the client leaves it running. */
+    /**
+     * Uses a running server, such as {@code http://127.0.0.1:8080}. Closing the client leaves it running.
+     *
+     * <p>The token of a server that this user started on this machine is found without help, as is the variable
+     * {@code ONTOLINK_TOKEN}.
+     */
     public static OntolinkClient attach(URI server) {
-        return new OntolinkClient(server, null);
+        return attach(server, null);
+    }
+
+    /** Uses a running server, with the token that it needs to train, or to load a model that the caller names. */
+    public static OntolinkClient attach(URI server, String token) {
+        return new OntolinkClient(server, token, null);
     }
 
     /**
@@ -57,12 +69,17 @@ public final class OntolinkClient implements AutoCloseable {
      */
     public static OntolinkClient start(String... options) throws OntolinkException {
         LocalServer server = new LocalServer(options);
-        return new OntolinkClient(server.uri, server);
+        return new OntolinkClient(server.uri, server.token, server);
     }
 
     /** Returns the server's address, with a closing slash. */
     public URI getUri() {
         return uri;
+    }
+
+    /** Returns the server's token, for MELT's own classes to send, or null if none is known. */
+    public String getToken() {
+        return token == null ? AccessToken.find(uri) : token;
     }
 
     /** Sets how long the server may stay silent during a request. The default is a day, since a match can be long. */
@@ -72,7 +89,7 @@ public final class OntolinkClient implements AutoCloseable {
 
     /** Asks whether the server is up. */
     public Health health() throws OntolinkException {
-        return GSON.fromJson(Http.call(uri.resolve("v1/health"), null, null, HEALTH_TIMEOUT), Health.class);
+        return GSON.fromJson(Http.call(uri.resolve("v1/health"), getToken(), null, null, HEALTH_TIMEOUT), Health.class);
     }
 
     /** Matches two files with the server's defaults. */
@@ -108,7 +125,8 @@ public final class OntolinkClient implements AutoCloseable {
 
     /** Sends a graph in any supported syntax, and returns its id. The server keeps only its latest few. */
     public String upload(Content graph) throws OntolinkException {
-        return Http.call(uri.resolve("v1/graphs"), "application/octet-stream", graph, timeout).get("id").getAsString();
+        JsonObject reply = Http.call(uri.resolve("v1/graphs"), getToken(), "application/octet-stream", graph, timeout);
+        return reply.get("id").getAsString();
     }
 
     private String upload(Path file) throws IOException {
@@ -141,11 +159,22 @@ public final class OntolinkClient implements AutoCloseable {
         return examples;
     }
 
-    /** Fine-tunes the classifier on a loopback server, with settings such as "epochs", and writes a model folder. */
+    /**
+     * Fine-tunes the classifier on a loopback server, with settings such as "epochs", and writes a model folder. A
+     * folder that already holds a model is refused.
+     */
     public void trainClassifier(TrainingExamples examples, Path folder, Map<String, ?> settings)
             throws OntolinkException {
+        trainClassifier(examples, folder, settings, false);
+    }
+
+    /** Fine-tunes the classifier; with {@code overwrite}, it replaces a model that the folder already holds. */
+    public void trainClassifier(TrainingExamples examples, Path folder, Map<String, ?> settings, boolean overwrite)
+            throws OntolinkException {
         String output = folder.toAbsolutePath().toString();
-        JsonObject last = post("train/classifier", fields("examples", examples.rows, "output", output, "settings", settings));
+        JsonObject last = post(
+                "train/classifier",
+                fields("examples", examples.rows, "output", output, "settings", settings, "overwrite", overwrite));
         if (!"done".equals(last.get("phase").getAsString())) {
             throw new OntolinkException(uri + ": the server stopped before training had ended", 0, null);
         }
@@ -161,7 +190,7 @@ public final class OntolinkClient implements AutoCloseable {
 
     private JsonObject post(String route, Object request) throws OntolinkException {
         byte[] body = GSON.toJson(request).getBytes(StandardCharsets.UTF_8);
-        return Http.call(uri.resolve("v1/" + route), "application/json", output -> output.write(body), timeout);
+        return Http.call(uri.resolve("v1/" + route), getToken(), "application/json", output -> output.write(body), timeout);
     }
 
     private static Map<Object, Object> fields(Object... namesAndValues) {

@@ -82,12 +82,13 @@ class OntolinkClientTest {
 
     @Test
     void exceptionsCarryTheServersMessage(@TempDir Path folder) throws Exception {
-        Path letter = Files.write(folder.resolve("letter.txt"), "Dear reader".getBytes());
-        OntolinkException refusal = assertThrows(OntolinkException.class, () -> client.match(letter, STORE));
+        Path cutOff = Files.write(folder.resolve("cut-off.rdf"), Arrays.copyOf(Files.readAllBytes(STORE), 500));
+        OntolinkException refusal = assertThrows(OntolinkException.class, () -> client.match(cutOff, STORE));
         assertEquals(400, refusal.getStatus());
-        assertTrue(refusal.getMessage().matches(".*letter.txt.*not RDF.*"), refusal.getMessage());
+        assertTrue(refusal.getMessage().matches(".*cut-off.rdf.*XML.*"), refusal.getMessage());
         try (OntolinkClient attached = OntolinkClient.attach(client.getUri())) {
             assertEquals(client.health().getVersion(), attached.health().getVersion());
+            assertEquals(client.getToken(), attached.getToken());
         }
     }
 

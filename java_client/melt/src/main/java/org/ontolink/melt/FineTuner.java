@@ -31,7 +31,12 @@ public final class FineTuner extends MatcherYAAAJena {
 
     /** Trains with settings such as "epochs", which may be none, and returns a classifier filter with the new model. */
     public ServerStage train(Path folder, Map<String, ?> settings) throws OntolinkException {
-        session.client.trainClassifier(examples, folder, settings);
+        return train(folder, settings, false);
+    }
+
+    /** Trains; with {@code overwrite}, it replaces a model that the folder already holds, which is refused otherwise. */
+    public ServerStage train(Path folder, Map<String, ?> settings, boolean overwrite) throws OntolinkException {
+        session.client.trainClassifier(examples, folder, settings, overwrite);
         return session.albertFilter().withModel(folder.toAbsolutePath().toString());
     }
 }

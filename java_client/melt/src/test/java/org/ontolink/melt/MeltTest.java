@@ -20,6 +20,7 @@ import de.uni_mannheim.informatik.dws.melt.yet_another_alignment_api.Corresponde
 import de.uni_mannheim.informatik.dws.melt.yet_another_alignment_api.CorrespondenceRelation;
 import java.io.File;
 import java.net.URL;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.HashSet;
@@ -31,6 +32,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.ontolink.client.OntolinkClient;
+import org.ontolink.client.OntolinkException;
 import org.ontolink.melt.example.FineTom;
 
 class MeltTest {
@@ -73,17 +75,18 @@ class MeltTest {
     }
 
     @Test
-    void httpCallWorksInBothModesAndPassesParameters() throws Exception {
+    void httpCallWorksInBothModesAndPassesParameters(@TempDir Path folder) throws Exception {
+        File empty = Files.createFile(folder.resolve("empty.rdf")).toFile();
         Properties noClasses = new Properties();
         noClasses.setProperty(ParameterConfigKeys.MATCHING_CLASSES, "false");
         URL parameters = TypeTransformerRegistry.getTransformedObject(noClasses, URL.class);
         for (boolean sendContent : new boolean[] {true, false}) {
-            MatcherHTTPCall call = new MatcherHTTPCall(client.getUri().resolve("match"), sendContent);
+            MatcherHTTPCall call = new MatcherHTTPCall(client.getUri().resolve(sendContent ? "match" : "match?token=" + client.getToken()), sendContent);
             assertSamePairs(AlignmentParser.parse(call.match(url(SHOP), url(STORE), (URL) null, (URL) null)));
             Alignment properties = AlignmentParser.parse(call.match(url(SHOP), url(STORE), url(REFERENCE), parameters));
             assertFalse(properties.isEmpty());
             assertTrue(properties.stream().allMatch(c -> c.getEntityTwo().contains("#P")));
-            assertThrows(Exception.class, () -> call.match(url(SHOP), url(new File(SHOP.getParent(), "notes.txt")), (URL) null, (URL) null));
+            assertThrows(Exception.class, () -> call.match(url(SHOP), url(empty), (URL) null, (URL) null));
         }
     }
 
@@ -121,6 +124,7 @@ class MeltTest {
         FineTuner tuner = ontolink.fineTuner(1.0);
         tuner.match(shop, store, AlignmentParser.parse(REFERENCE), new Properties());
         ServerStage tuned = tuner.train(folder, Collections.singletonMap("encoder", SMALL_MODEL));
+        assertThrows(OntolinkException.class, () -> tuner.train(folder, Collections.emptyMap()));
         Alignment scored = tuned.match(shop, store, expected, new Properties());
         assertTrue(scored.stream().allMatch(c -> c.getAdditionalConfidence("ClassifierScorer") == c.getConfidence()));
     }
@@ -135,9 +139,13 @@ class MeltTest {
         examples.add("http://example.org/shop#Order", "http://example.org/store#C02", 1, CorrespondenceRelation.INCOMPAT);
         TransformersFineTuner tuner = new TransformersFineTuner(names, SMALL_MODEL, folder.toFile());
         tuner.match(shop, store, examples, new Properties());
+        assertThrows(Exception.class, tuner::finetuneModel);
+        tuner.addTrainingArgument("ontolink_token", client.getToken());
         tuner.finetuneModel();
 
-        Alignment scored = new TransformersFilter(names, folder.toString()).match(shop, store, examples, new Properties());
+        TransformersFilter filter = new TransformersFilter(names, folder.toString());
+        filter.addTrainingArgument("ontolink_token", client.getToken());
+        Alignment scored = filter.match(shop, store, examples, new Properties());
         for (Correspondence c : scored) {
             double score = c.getAdditionalConfidence(TransformersFilter.class);
             assertTrue(score > 0 && score < 1);
