@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 def evaluate(result: str, reference: str, partial: bool, source: str | None, target: str | None) -> None:
     """Score RESULT against REFERENCE: precision, recall and F1.
 
-    For alignments only equivalences count, and a pair that the reference marks ? counts neither way. For linked
-    documents, the accuracy on the reference's mentions is given too.
+    For alignments, "overall" counts the equivalences, and each other relation gets a row of its own. A pair that the
+    reference marks ? counts neither way. For linked documents, the accuracy on the reference's mentions is given too.
     """
     check_inputs(result, reference, source, target)
     from ontolink.formats.document_files import holds_documents
@@ -33,7 +33,10 @@ def evaluate(result: str, reference: str, partial: bool, source: str | None, tar
         print_scores({"overall": links.overall})
         return
     scores = ontolink.evaluate(result, reference, partial=partial, source=source, target=target)
-    print_scores({"overall": scores.overall, **scores.by_kind})
+    from ontolink.data.records import EQUIVALENT, PREDICATES
+
+    others = {PREDICATES[name]: counts for name, counts in scores.by_relation.items() if name != EQUIVALENT}
+    print_scores({"overall": scores.overall, **scores.by_kind, **others})
     threshold, f1 = scores.best_threshold
     if f1 > scores.overall.f1:
         click.echo(f"Keeping the confidences from {threshold:g} up would give F1 {f1:.3f}.", err=True)

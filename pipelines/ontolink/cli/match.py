@@ -9,7 +9,8 @@ import click
 import ontolink
 from ontolink.base.files import check_inputs
 from ontolink.cli import options
-from ontolink.formats.alignments.alignment_outputs import check_alignment_output
+from ontolink.cli.table_options import table_options
+from ontolink.formats.alignments.alignment_outputs import check_alignment_output, check_report_output
 
 logger = logging.getLogger(__name__)
 
@@ -20,10 +21,15 @@ logger = logging.getLogger(__name__)
 @options.alignment_output
 @options.known_pairs
 @options.matching
+@options.metadata
+@click.option("--unmatched", metavar="FILE", help="Write each source without a partner, and why, to this CSV or TSV.")
+@click.option("--changes", metavar="FILE", help="Write what has changed since --known to this CSV or TSV.")
 @options.selection
 @options.server
 @options.verbose
 @options.quiet
+@table_options("source")
+@table_options("target")
 def match(source: str, target: str, output: str | None, **settings: Any) -> None:
     """Find the entities of SOURCE and TARGET that are the same.
 
@@ -33,9 +39,13 @@ def match(source: str, target: str, output: str | None, **settings: Any) -> None
     Example:
       ontolink match examples/shop.ttl examples/store.rdf -o alignment.rdf
     """
-    inputs = source, target, settings["known"], *settings["background"]
+    inputs = source, target, settings["known"], settings["metadata"], *settings["background"]
     if output:
         check_alignment_output(output, *inputs)
+    if settings["unmatched"]:
+        check_report_output(settings["unmatched"], *inputs, output, settings["changes"])
+    if settings["changes"]:
+        check_report_output(settings["changes"], *inputs, output)
     check_inputs(*inputs)
     options.start_server(settings)
     # A graph is millions of objects with no cycles, which the collector would scan over and over.

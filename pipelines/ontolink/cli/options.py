@@ -4,11 +4,12 @@ import logging
 import re
 from collections.abc import Callable
 from functools import reduce
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import click
 
 from ontolink.matching.presets import PRESETS, find_preset
+from ontolink.service.settings import Cardinality
 
 if TYPE_CHECKING:
     from ontolink.data.selection import Selection
@@ -57,10 +58,10 @@ matching = together(
     ),
     click.option(
         "--cardinality",
-        type=click.Choice(["one", "many"]),
+        type=click.Choice(get_args(Cardinality)),
         default="one",
         show_default=True,
-        help="How many partners an entity may have.",
+        help="One partner each, any number, or for each source its best target, which others may share.",
     ),
     click.option(
         "--threshold",
@@ -83,13 +84,20 @@ matching = together(
     ),
 )
 known_pairs = click.option(
-    "--known", metavar="ALIGNMENT", help="Accepted pairs are kept and vote; rejected ones never return."
+    "--known",
+    metavar="ALIGNMENT",
+    help="Earlier mappings. Their rows are kept, and a rejected pair is never proposed again.",
+)
+metadata = click.option(
+    "--metadata",
+    metavar="FILE",
+    help="SSSOM metadata in YAML: the set's license, mapping_set_id, creator_id, curie_map and so on.",
 )
 alignment_output = click.option(
     "-o",
     "--output",
     metavar="FILE",
-    help="Where to write: .rdf (Alignment XML), .tsv (SSSOM), .ttl, .csv or .json.  [default: stdout]",
+    help="Where to write: .rdf (Alignment XML), .tsv (SSSOM), .sssom.json, .ttl, .csv or .json.  [default: stdout]",
 )
 selection = together(
     click.option(

@@ -180,15 +180,20 @@ class Alignment:
         """Mark the rows whose entities are one of `pairs`."""
         return np.fromiter((pair in pairs for pair in zip(self.sources, self.targets, strict=True)), bool, len(self))
 
+    def marked(self, keys: Container[tuple[str, str, str]]) -> Bools:
+        """Mark the rows whose source, target and relation are one of `keys`."""
+        return np.fromiter(map(keys.__contains__, self._keys()), bool, len(self))
+
     def is_between(self, source: Container[str], target: Container[str]) -> Bools:
         """Mark the rows whose two entities are in these graphs."""
         pairs = zip(self.sources, self.targets, strict=True)
         return np.fromiter((left in source and right in target for left, right in pairs), bool, len(self))
 
     def between(self, source: Container[str], target: Container[str]) -> "Alignment":
-        """Keep the rows about these graphs' entities, including those that give one of them no partner."""
+        """Keep the rows about these graphs' entities, including those that deny one of them a partner."""
         is_refusal = self.is_between(source, NO_PARTNER) | self.is_between(NO_PARTNER, target)
-        return self.select(self.is_between(source, target) | (is_refusal & (self.relations == INCOMPATIBLE)))
+        is_denial = (self.relations == INCOMPATIBLE) | (self.relations == UNKNOWN)
+        return self.select(self.is_between(source, target) | (is_refusal & is_denial))
 
     def select(self, rows: Bools | Ints) -> "Alignment":
         """Keep the marked or listed rows."""
@@ -223,7 +228,7 @@ class Alignment:
             # Only the rows that may be in both go into a set, which for millions would take a gigabyte.
             own_hashes, other_hashes = (ints(map(hash, part._keys())) for part in (self, other))
             present = set(self.select(among(own_hashes, other_hashes))._keys())
-            other = other.select(~np.fromiter(map(present.__contains__, other._keys()), bool, len(other)))
+            other = other.select(~other.marked(present))
         return self.extended(other)
 
     def _keys(self) -> Iterator[tuple[str, str, str]]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
 from ontolink.base.errors import InputError, ModelError
+from ontolink.formats.alignments.alignment_outputs import check_report_output
 from ontolink.matching.presets import Preset, find_preset
 from ontolink.service.private_server import connect, model_location
 from ontolink.service.settings import Cardinality
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from ontolink.data.alignment import Alignment
     from ontolink.data.selection import Selection
     from ontolink.formats.alignments.alignment_files import AlignmentSource
+    from ontolink.formats.alignments.sssom_metadata import MetadataSource
     from ontolink.formats.graphs.read import GraphSource
     from ontolink.matching.run import MatchRun
     from ontolink.service.client import Models
@@ -34,6 +36,9 @@ def match(
     preset: Preset | str = "default",
     model: "Location | None" = None,
     name_model: "Location | None" = None,
+    metadata: "MetadataSource | None" = None,
+    unmatched: "Location | None" = None,
+    changes: "Location | None" = None,
     server: "str | Models | None" = None,
 ) -> "Alignment":
     """Find the entities of two graphs that are the same.
@@ -44,15 +49,20 @@ def match(
         known: Earlier decisions. Accepted pairs are kept and support their neighbours; rejected ones never return.
         candidates: Another tool's pairs, to consider beside ontolink's own.
         background: Ontologies whose synonyms and cross-references bridge the two graphs.
-        cardinality: How many partners an entity may have.
+        cardinality: "one" partner each, any number ("many"), or each source's best target ("many-to-one").
         threshold: The lowest confidence to keep; by default the preset's.
         only: The kinds, prefixes or branches to match.
         language: The names' language, such as "en" or "de". By default it is judged from their words.
         preset: The pipeline: a `Preset`, or "default", "fine-tom" or "tom".
         model: A folder from `train_matcher`; with the other presets, their model's folder or Hugging Face name.
         name_model: A folder from `train_names`.
+        metadata: The mapping set's licence, id, creator and prefixes: SSSOM metadata as a YAML file or a dictionary.
+        unmatched: A CSV or TSV file to write: each source without a partner, its best candidates and the reason.
+        changes: A CSV or TSV file to write: the known pairs that the graphs have outdated, and the new pairs.
         server: A URL, a `Client` or a `PrivateServer`. Without it, a private one runs for the length of the call.
     """
+    for report in filter(None, (unmatched, changes)):
+        check_report_output(report)
     with match_run(
         source,
         target,
@@ -64,9 +74,10 @@ def match(
         preset=preset,
         model=model,
         name_model=name_model,
+        metadata=metadata,
         server=server,
     ) as run:
-        return run.match(candidates, threshold)
+        return run.match(candidates, threshold, unmatched=unmatched, changes=changes)
 
 
 def rescore(
@@ -117,6 +128,7 @@ def match_run(
     preset: Preset | str = "default",
     model: "Location | None" = None,
     name_model: "Location | None" = None,
+    metadata: "MetadataSource | None" = None,
     server: "str | Models | None" = None,
 ) -> Iterator["MatchRun"]:
     """Check the options, and read the inputs while the server starts."""
@@ -140,4 +152,5 @@ def match_run(
             preset=preset,
             model=folder,
             name_model=name_folder,
+            metadata=metadata,
         )

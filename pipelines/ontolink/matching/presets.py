@@ -34,6 +34,11 @@ class Setup:
         """Whether an entity that has a certain partner may have further ones."""
         return self.cardinality != "one"
 
+    @property
+    def shares_targets(self) -> bool:
+        """Whether each source gets its one best target, whoever else has it."""
+        return self.cardinality == "many-to-one"
+
 
 class Step(NamedTuple):
     """A place in a preset. `make` returns its stage for one match, or None if that match does not need it."""
@@ -115,19 +120,24 @@ BEYOND_SPELLING = (
     Step("ContenderFilter", lambda _: stages.ContenderFilter()),
 )
 LINKER = Step("LinkerScorer", lambda run: stages.LinkerScorer(run.server, run.model))
+SHARE_TARGETS = Step(
+    "SharedTargetScorer",
+    lambda run: stages.SharedTargetScorer(stages.LinkerScorer(run.server, run.model)) if run.shares_targets else None,
+)
 CLASSIFIER = Step("ClassifierScorer", lambda run: stages.ClassifierScorer(run.server, run.model.folder))
 ENCODER = Step("EncoderScorer", lambda run: stages.EncoderScorer(run.server, run.model.folder))
 CUT = Step("ConfidenceFilter", lambda run: stages.ConfidenceFilter(run.threshold))
 MERGE = Step("CertainMerger", lambda _: stages.CertainMerger())
 CONFLICTS = Step("ConflictFilter", lambda _: stages.ConflictFilter())
-EXTRACT = Step("MaxWeightExtractor", lambda run: None if run.cardinality == "many" else stages.MaxWeightExtractor())
+EXTRACT = Step("MaxWeightExtractor", lambda run: stages.MaxWeightExtractor() if run.cardinality == "one" else None)
+BEST_TARGET = Step("BestTargetExtractor", lambda run: stages.BestTargetExtractor() if run.shares_targets else None)
 
 # KNOWN runs again after every stage that could bring back a rejected pair, or drop an accepted one.
 DEFAULT = Preset(
     "default",
     proposing=(RECALL, GIVEN, KNOWN, SPLIT, *BEYOND_SPELLING, KNOWN),
-    scoring=(LINKER,),
-    selecting=(CUT, MERGE, CONFLICTS, EXTRACT, KNOWN),
+    scoring=(LINKER, SHARE_TARGETS),
+    selecting=(CUT, MERGE, CONFLICTS, EXTRACT, BEST_TARGET, KNOWN),
     threshold=0.3,
     model_role="matching",
     uses_linker=True,
@@ -137,7 +147,7 @@ FINE_TOM = Preset(
     "fine-tom",
     proposing=(WORD_OVERLAP, GIVEN, KNOWN, SPLIT),
     scoring=(CLASSIFIER,),
-    selecting=(CUT, MERGE, EXTRACT, KNOWN),
+    selecting=(CUT, MERGE, EXTRACT, BEST_TARGET, KNOWN),
     threshold=0.8,
     model_role="classifier",
 )

@@ -12,13 +12,21 @@ from ontolink.data.alignment import EQUIVALENT, Alignment
 from ontolink.data.languages import main_language
 from ontolink.data.selection import Selection
 from ontolink.formats.alignments.alignment_files import AlignmentSource, read_alignment
+from ontolink.formats.alignments.reports import write_report
+from ontolink.formats.alignments.sssom_metadata import MetadataSource, read_metadata
 from ontolink.formats.graphs.read import GraphSource, read_graph
-from ontolink.matching import presets, stages
+from ontolink.matching import presets
 from ontolink.matching.background import with_background
+from ontolink.matching.changes import Change, list_changes, log_changes, proposed_replacements
+from ontolink.matching.comparable import make_comparable
+from ontolink.matching.fitting import fit_pairs, fitted_to
 from ontolink.matching.model_choice import ModelChoice
 from ontolink.matching.presets import Preset, Setup, pipeline
-from ontolink.matching.stages.known_pairs import fitted_to, other_relations
+from ontolink.matching.result import provenance, with_known_rows
+from ontolink.matching.stages.known_pairs import ACCEPTED
+from ontolink.matching.stages.recall import matchable
 from ontolink.matching.summary import log_summary
+from ontolink.matching.unmatched import Explanations, Unmatched, unmatched_table
 from ontolink.service.client import Models
 from ontolink.service.settings import Cardinality
 
@@ -42,14 +50,23 @@ class MatchRun:
         known: AlignmentSource | None = None,
         background: Location | Sequence[GraphSource] = (),
         only: Selection | None = None,
+        metadata: MetadataSource | None = None,
     ) -> None:
         self.preset = preset
         self._only = only or Selection()
-        whole = read_graph(source), read_graph(target)
-        decisions = Alignment() if known is None else fitted_to(*whole, read_alignment(known))
-        self.graphs = left, right = self._only.narrow(*whole)
+        self._metadata = read_metadata(metadata)
+        self._whole = whole = read_graph(source), read_graph(target)
+        # The user's prefixes may be needed to read the known pairs; the rest of the metadata is for the result.
+        prefixes = {"curie_map": self._metadata.prefixes}
+        self._given = fit_pairs(*whole, read_alignment(Alignment() if known is None else known, metadata=prefixes))
+        self._proposed = proposed_replacements(self._given, *whole, provenance(*whole))
+        self._dropped: dict[str, Alignment] = {}
+        """The pairs that each step of the last `select` removed, apart from those below the threshold."""
+        left, right = self._only.narrow(*whole)
+        self.graphs = left, right
         """The graphs as they were read, without what the background adds."""
-        self.known = decisions.between(left, right)
+        left, right = make_comparable(left, right, self._only.kinds)
+        self.known = self._given.usable.union(self._proposed).between(left, right)
         choice = ModelChoice(model)
         if preset.uses_linker:
             choice = ModelChoice.for_graphs(left, right, model, name_model, language)
@@ -75,28 +92,66 @@ class MatchRun:
         return pipeline(steps, setup)(*self._bridged)
 
     def select(self, scored: Alignment, threshold: float | None = None) -> Alignment:
-        """Turn scored candidates into the result."""
+        """Turn scored candidates into the result, with the known rows and their metadata."""
         setup = self.setup if threshold is None else replace(self.setup, threshold=threshold)
-        result = pipeline(self.preset.selecting, setup)(*self._bridged, scored)
+        found, self._dropped = scored, {}
+        for step in self.preset.selecting:
+            before, found = found, pipeline([step], setup)(*self._bridged, found)
+            if step is not presets.CUT and len(found) < len(before):
+                self._dropped[step.name] = before.select(~before.among(found.pairs()))
         left, right = (self._only.has_wanted_kind(graph) for graph in self.graphs)
-        result = result.select(left[self.graphs[0].rows(result.sources)] & right[self.graphs[1].rows(result.targets)])
-        result = result.union(other_relations(self.known))
-        sides = zip(self.graphs, (result.sources, result.targets), strict=True)
-        return result.described_by(*({iri: graph[iri] for iri in iris} for graph, iris in sides))
-
-    def match(self, candidates: AlignmentSource | None, threshold: float | None) -> Alignment:
-        """Run the whole pipeline, and log its summary."""
-        result = self.select(self.scored(candidates), threshold)
-        log_summary(self.graphs[0], self.graphs[1], result)
+        found = found.select(left[self.graphs[0].rows(found.sources)] & right[self.graphs[1].rows(found.targets)])
+        given = self._given.whole.union(self._proposed)
+        result = with_known_rows(found, given, self.known, self.graphs, self._metadata)
+        # A replacement is ontolink's proposal, however the stages treated it.
+        is_proposed = result.among(self._proposed.pairs())
+        if is_proposed.any():
+            result = result.with_evidence({ACCEPTED: np.where(is_proposed, np.nan, result.evidence[ACCEPTED])})
         return result
+
+    def match(
+        self,
+        candidates: AlignmentSource | None,
+        threshold: float | None,
+        *,
+        unmatched: Location | None = None,
+        changes: Location | None = None,
+    ) -> Alignment:
+        """Run the whole pipeline, log its summary, and write the reports that are asked for."""
+        scored = self.scored(candidates)
+        result = self.select(scored, threshold)
+        log_summary(*self._bridged, result, self._dropped.get(presets.CONFLICTS.name))
+        listed = list_changes(self._given, *self._whole, result) if self._given.pairs or changes else []
+        log_changes(listed)
+        if changes:
+            write_report([Change._fields, *listed], changes)
+        if unmatched:
+            write_report(unmatched_table(self.unmatched(scored, result, threshold)), unmatched)
+        return result
+
+    def unmatched(self, scored: Alignment, result: Alignment, threshold: float | None = None) -> list[Unmatched]:
+        """Explain each source that has no row in the result, which `select` has just made from `scored`."""
+        source = self.graphs[0]
+        wanted = set(source.iris[self._only.has_wanted_kind(source)])
+        sources = sorted(wanted & set(self._bridged[0].iris[matchable(*self._bridged)[0]]) - set(result.sources))
+        if sources and self.setup.cardinality == "one":
+            # A target that is taken was no candidate, or was marked down for that. Its own merit is wanted here.
+            setup = replace(self.setup, cardinality="many-to-one")
+            shared = pipeline([*self.preset.proposing, *self.preset.scoring], setup)(*self._bridged)
+            taken = shared.select(shared.is_between(set(sources), {right for _, right in result.pairs()}))
+            scored = taken.union(scored)
+        threshold = self.preset.threshold if threshold is None else threshold
+        explanations = Explanations(*self.graphs, result, self.known, self._dropped, threshold)
+        return list(explanations.explain(sources, scored.select(scored.is_between(set(sources), self.graphs[1]))))
 
     def rescore(self, alignment: AlignmentSource) -> Alignment:
         """Score given equivalences among all the other candidates, since rivals and neighbours are evidence."""
         given = read_alignment(alignment)
-        scored = stages.CertainMerger()(*self._bridged, self.scored(given, keep_given=True))
+        fitted = fit_pairs(*self._bridged, given)
+        scored = self.scored(fitted.usable, keep_given=True)
         confidences = dict(
             zip(zip(scored.sources, scored.targets, strict=True), scored.confidences.tolist(), strict=True)
         )
-        pairs = zip(given.sources, given.targets, strict=True)
-        new = np.array([confidences.get(pair, confidences.get(pair[::-1], 0.0)) for pair in pairs])
+        cells = (pair.cell for pair in fitted.pairs[: len(given)])
+        new = np.array([confidences.get((cell.source, cell.target), 0.0) for cell in cells])
         return given.rescored("Rescored", np.where(given.relations == EQUIVALENT, new, given.confidences))

@@ -3,16 +3,20 @@
 import logging
 from itertools import pairwise
 
-from ontolink.data.alignment import EQUIVALENT, Alignment
+import numpy as np
+
+from ontolink.data.alignment import BROADER, EQUIVALENT, Alignment
 from ontolink.data.graph import Graph
 from ontolink.matching.features.shared_terms import shared_terms
+from ontolink.matching.stages.known_pairs import ACCEPTED
+from ontolink.matching.unmatched import why_conflicting
 
 logger = logging.getLogger(__name__)
 WORTH_REVIEWING = 0.8
 """Pairs below this confidence are wrong often enough to deserve a look."""
 
 
-def log_summary(source: Graph, target: Graph, alignment: Alignment) -> None:
+def log_summary(source: Graph, target: Graph, alignment: Alignment, conflicting: Alignment | None = None) -> None:
     """Log the counts at the level INFO, each stage's at DEBUG, and the cause of an empty result as a warning."""
     logger.info("Source     %s: %s", source.name, source.describe())
     logger.info("Target     %s: %s", target.name, target.describe())
@@ -22,14 +26,19 @@ def log_summary(source: Graph, target: Graph, alignment: Alignment) -> None:
         logger.debug("  %-20s %9s pairs%s", stage, f"{pairs:,}", f", {certain:,} of them certain" if certain else "")
     matched = alignment.select(alignment.relations == EQUIVALENT)
     logger.info("Matched    %s pairs", f"{len(matched):,}")
-    sides = (source, matched.sources), (target, matched.targets)
+    sides = (source, alignment.sources), (target, alignment.targets)
     unmatched = (f"{len(graph) - borrowed - len(set(iris)):,}" for graph, iris in sides)
     logger.info("Unmatched  %s entities of the source, %s of the target", *unmatched)
-    if doubtful := int((matched.confidences < WORTH_REVIEWING).sum()):
+    is_new = matched.evidence.get(ACCEPTED, np.zeros(len(matched))) != 1
+    if doubtful := int((is_new & (matched.confidences < WORTH_REVIEWING)).sum()):
         logger.info("Doubtful   %s pairs below %s are worth a look: ontolink review", f"{doubtful:,}", WORTH_REVIEWING)
-    for before, after in pairwise(alignment.stage_counts):
-        if after.stage == "ConflictFilter" and (dropped := before.pairs - after.pairs):
-            logger.info("Dropped    %s pairs that conflict with what the graphs declare", f"{dropped:,}")
+    if broader := int((alignment.relations == BROADER).sum()):
+        logger.info("Broader    %s pairs in which the target is broader than the source", f"{broader:,}")
+    if conflicting:
+        count = f"{len(conflicting):,}"
+        logger.info("Dropped    %s pairs that conflict with what the graphs declare; see --unmatched or -v", count)
+        for cell in conflicting:
+            logger.debug("  %s = %s: %s", cell.source, cell.target, why_conflicting(source, cell.source))
     if not len(alignment):
         logger.warning("The alignment is empty: %s.", _why_empty(source, target, alignment, borrowed))
 

@@ -8,7 +8,7 @@ DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 PresetName = Literal["default", "fine-tom", "tom"]
-Cardinality = Literal["one", "many"]
+Cardinality = Literal["one", "many", "many-to-one"]
 
 DEFAULT_QUEUE = 32
 

@@ -96,6 +96,11 @@ class Prefixes:
         iri = self.iri(identifier, side)
         if iri.startswith(PLACEHOLDER):
             return "", from_iri(iri)
+        # An OBO file puts every prefix under one address, even one such as EFO that has a home elsewhere.
+        if obo := _OBO_NAMESPACE.match(iri):
+            if (home := standard_namespace(obo[1])) is None:
+                return "", f"{obo[1]}:{iri[obo.end() :]}"
+            iri = home + iri[obo.end() :]
         standard = standard_namespaces()
         namespace = standard.longest(iri)
         return standard.prefix_of.get(namespace, "").lower(), iri[len(namespace) :]
@@ -126,6 +131,11 @@ class Prefixes:
         if namespace not in self._prefix_of:
             self._declare(self._free_prefix(name, namespace), namespace)
         return f"{self._prefix_of[namespace]}:{iri[len(namespace) :]}"
+
+    def short(self, identifier: str) -> str:
+        """Return an id as people read it: an IRI as a CURIE if its prefix is declared or OBO's, and else as it is."""
+        is_known = is_iri(identifier) and (self._namespaces.longest(identifier) or _OBO_NAMESPACE.match(identifier))
+        return self.curie(identifier) if is_known else identifier
 
     def _split(self, iri: str) -> tuple[str, str]:
         """Choose an IRI's namespace, and a name for it."""

@@ -13,6 +13,8 @@ from .neighbour_matcher import NeighbourMatcher as NeighbourMatcher
 from .recall import RecallMatcher as RecallMatcher
 from .samplers import NegativeSampler as NegativeSampler
 from .samplers import ReferenceSampler as ReferenceSampler
+from .shared_targets import BestTargetExtractor as BestTargetExtractor
+from .shared_targets import SharedTargetScorer as SharedTargetScorer
 from .splitter import CertainMerger as CertainMerger
 from .splitter import ConfidenceSplitter as ConfidenceSplitter
 from .text_scorers import ClassifierScorer as ClassifierScorer

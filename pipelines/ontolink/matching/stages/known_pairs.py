@@ -1,44 +1,15 @@
 """The stage that applies what a user already knows."""
 
-import logging
-
 import numpy as np
 
-from ontolink.base.errors import InputError
 from ontolink.data.alignment import EQUIVALENT, INCOMPATIBLE, NO_PARTNER, UNKNOWN, Alignment
 from ontolink.data.graph import Graph
-from ontolink.matching.features.certain import (
-    CERTAIN,
-    SET_ASIDE,
-    set_aside,
-)
+from ontolink.matching.features.certain import CERTAIN, SET_ASIDE, set_aside
+from ontolink.matching.fitting import fitted_to as fitted_to
 from ontolink.matching.stages.base import Stage
-
-logger = logging.getLogger(__name__)
 
 ACCEPTED = "KnownPairs"
 """The evidence that marks a pair as accepted by the user."""
-
-
-def fitted_to(source: Graph, target: Graph, known: Alignment) -> Alignment:
-    """Keep the rows about these graphs' entities, turning round those that were written from target to source."""
-    forwards = known.between(source, target)
-    backwards = known.select(~known.among(set(zip(forwards.sources, forwards.targets, strict=True)))).inverted()
-    turned = backwards.between(source, target)
-    usable = forwards.union(turned)
-    if len(known) and not len(usable):
-        raise InputError(
-            f"none of the {len(known):,} given pairs joins an entity of {source.name} with one of {target.name}; "
-            f"the first is {known.sources[0]} and {known.targets[0]}"
-        )
-    if strays := len(backwards) - len(turned):
-        logger.warning("Skipped %s given pairs whose entities the graphs lack", f"{strays:,}")
-    return usable
-
-
-def other_relations(known: Alignment) -> Alignment:
-    """Return the rows that state some other relation than equivalence, such as broader or narrower."""
-    return known.select(~np.isin(known.relations, [EQUIVALENT, INCOMPATIBLE, UNKNOWN]))
 
 
 class KnownPairs(Stage):
