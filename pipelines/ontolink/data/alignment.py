@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from ontolink.base.arrays import Bools, Floats, Ints, among, ints
 from ontolink.base.errors import InputError
+from ontolink.data.conflicts import Conflict
 from ontolink.data.graph import Entity
 from ontolink.data.records import BROADER as BROADER
 from ontolink.data.records import EQUIVALENT as EQUIVALENT
@@ -111,6 +112,8 @@ class Alignment:
         )
         self.stage_counts: tuple[StageCount, ...] = ()
         """How a pipeline arrived at this alignment."""
+        self.conflicts: tuple[Conflict, ...] = ()
+        """The pairs that the conflict filter removed, each with the reason."""
         self.extensions: Mapping[str, str] = {}
         self.mapping_set = MappingSet()
         self.source_entities: Mapping[str, Entity] = {}

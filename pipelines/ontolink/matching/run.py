@@ -19,6 +19,7 @@ from ontolink.matching import presets
 from ontolink.matching.background import with_background
 from ontolink.matching.changes import Change, list_changes, log_changes, proposed_replacements
 from ontolink.matching.comparable import make_comparable
+from ontolink.matching.compared_names import with_compared_names
 from ontolink.matching.fitting import fit_pairs, fitted_to
 from ontolink.matching.model_choice import ModelChoice
 from ontolink.matching.presets import Preset, Setup, pipeline
@@ -65,7 +66,7 @@ class MatchRun:
         left, right = self._only.narrow(*whole)
         self.graphs = left, right
         """The graphs as they were read, without what the background adds."""
-        left, right = make_comparable(left, right, self._only.kinds)
+        left, right = map(with_compared_names, make_comparable(left, right, self._only.kinds))
         self.known = self._given.usable.union(self._proposed).between(left, right)
         choice = ModelChoice(model)
         if preset.uses_linker:
@@ -86,7 +87,7 @@ class MatchRun:
         The rivals of certain pairs are dropped, apart from the `further` ones with `keep_given`, and all with
         `keep_rivals`.
         """
-        given = None if further is None else fitted_to(*self._bridged, read_alignment(further))
+        given = None if further is None else fitted_to(*self._whole, read_alignment(further))
         setup = replace(self.setup, candidates=given, cardinality="many" if keep_rivals else self.setup.cardinality)
         steps = [*self.preset.proposing, *([presets.GIVEN] if keep_given else []), *self.preset.scoring]
         return pipeline(steps, setup)(*self._bridged)
@@ -147,7 +148,7 @@ class MatchRun:
     def rescore(self, alignment: AlignmentSource) -> Alignment:
         """Score given equivalences among all the other candidates, since rivals and neighbours are evidence."""
         given = read_alignment(alignment)
-        fitted = fit_pairs(*self._bridged, given)
+        fitted = fit_pairs(*self._whole, given)
         scored = self.scored(fitted.usable, keep_given=True)
         confidences = dict(
             zip(zip(scored.sources, scored.targets, strict=True), scored.confidences.tolist(), strict=True)
