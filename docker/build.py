@@ -6,11 +6,14 @@ import shlex
 import shutil
 import subprocess
 import tempfile
-from importlib.metadata import requires, version
+import tomllib
+from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
 import click
+import msgspec
 
 import ontolink
 import ontolink_server
@@ -19,12 +22,14 @@ from ontolink.base.errors import OntolinkError
 from ontolink.base.files import check_output, local_path
 from ontolink.cli import options
 from ontolink.service.settings import MatchDefaults
+from ontolink_server.models.export_cache import SHIPPED_EXPORTS
 from ontolink_server.models.loaders import matching_exports
 
 IMAGE = f"ontolink-{ontolink.__version__}-web"
 HOME = "/opt/ontolink"
 
-_ONLY_FOR_TRAINING_AND_EXPORT = {"huggingface-hub", "onnx", "onnxscript", "torch", "transformers"}
+_ONLY_FOR_TRAINING_AND_EXPORT = {"huggingface-hub", "onnx", "onnx-ir", "onnxscript", "torch", "transformers"}
+_PROJECT = Path(__file__).parent.parent / "pyproject.toml"
 
 
 def prepare_context(context: Path, defaults: MatchDefaults) -> None:
@@ -36,29 +41,53 @@ def prepare_context(context: Path, defaults: MatchDefaults) -> None:
         shutil.copytree(package.__path__[0], home / "packages" / package.__name__, ignore=left_out)
     shutil.rmtree(home / "packages" / "ontolink_server" / "weights" / "linking")
     for folder in exports:
-        shutil.copytree(folder, home / "exports" / folder.name, dirs_exist_ok=True)
+        if folder.parent != SHIPPED_EXPORTS:
+            shutil.copytree(folder, home / "exports" / folder.name, dirs_exist_ok=True)
 
-    arguments = ["--host", "0.0.0.0", "--preset", defaults.preset, "--cardinality", defaults.cardinality]
-    if defaults.threshold is not None:
-        arguments += ["--threshold", str(defaults.threshold)]
-    if defaults.model and Path(defaults.model).is_dir():
-        shutil.copytree(defaults.model, home / "model")
-        arguments += ["--model", f"{HOME}/model"]
-    elif defaults.model:
-        arguments += ["--model", defaults.model]
-    for number, location in enumerate(defaults.background):
-        ontolink.read_graph(location)  # A file that cannot be read should fail now, not at the OAEI.
-        shutil.copyfile(local_path(location), home / f"background-{number}")
-        arguments += ["--background", f"{HOME}/background-{number}"]
+    arguments = ["--host", "0.0.0.0", *_baked_options(defaults, home)]
     (home / "serve.sh").write_text(f"exec python -m ontolink serve {shlex.join(arguments)}\n", "utf-8", newline="\n")
     for path in (home, *home.rglob("*")):
         path.chmod(0o755 if path.is_dir() else 0o644)
 
-    needed = {re.split(r"[^\w-]", line)[0] for line in requires("ontolink") or () if "extra ==" not in line}
-    # The image gets the versions that made the exports, and that the user has tried ontolink with.
-    kept = [f"{name}=={version(name)}" for name in sorted(needed - _ONLY_FOR_TRAINING_AND_EXPORT)]
-    (context / "requirements.txt").write_text("\n".join(kept) + "\n")
+    (context / "requirements.txt").write_text("\n".join(_requirements()) + "\n")
     shutil.copyfile(Path(__file__).with_name("Dockerfile"), context / "Dockerfile")
+
+
+def _baked_options(defaults: MatchDefaults, home: Path) -> list[str]:
+    """Copy the user's files and folders into the image, and return the options of `serve` that use them there."""
+    arguments = []
+    given = msgspec.structs.asdict(defaults)
+    for number, location in enumerate(given.pop("background")):
+        ontolink.read_graph(location)  # A file that cannot be read should fail now, not at the OAEI.
+        # Its extension may be what tells its format.
+        name = f"background-{number}{''.join(local_path(location).suffixes)}"
+        shutil.copyfile(local_path(location), home / name)
+        arguments += ["--background", f"{HOME}/{name}"]
+    for field, value in given.items():
+        option = f"--{field.replace('_', '-')}"
+        if field.endswith("model") and value and Path(value).is_dir():
+            shutil.copytree(value, home / field)
+            arguments += [option, f"{HOME}/{field}"]
+        elif value is True:
+            arguments.append(option)
+        elif value is not None and value is not False:
+            arguments += [option, str(value)]
+    return arguments
+
+
+def _requirements() -> list[str]:
+    """Pin the versions that made the exports, and that the user has tried ontolink with."""
+    project = tomllib.loads(_PROJECT.read_text(encoding="utf-8"))["project"]
+    needed, owl = (
+        {re.split(r"[^\w-]", line)[0] for line in listed}
+        for listed in (project["dependencies"], project["optional-dependencies"]["owl"])
+    )
+    pinned = [f"{name}=={version(name)}" for name in sorted(needed - _ONLY_FOR_TRAINING_AND_EXPORT)]
+    # If this machine can read OWL/XML and functional syntax, as a background too, so can the image.
+    for name in sorted(owl):
+        with suppress(PackageNotFoundError):
+            pinned.append(f"{name}=={version(name)}")
+    return pinned
 
 
 def build_image(builder: str, context: Path, base_image: str | None, saved: Path) -> None:

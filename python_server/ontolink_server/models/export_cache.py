@@ -5,8 +5,6 @@ import os
 import shutil
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from ontolink.base.errors import ModelError, one_line
 from ontolink.service.processes import start_module
 from ontolink_server.model_folder import SHIPPED
@@ -19,6 +17,8 @@ SHIPPED_EXPORTS = SHIPPED.parent / "exports"
 
 def cache_folder() -> Path:
     """Return where exports are kept: `ONTOLINK_CACHE`, or the user's cache folder."""
+    from platformdirs import user_cache_path  # A server that finds its exports in the package starts without it.
+
     return Path(os.environ.get("ONTOLINK_CACHE") or user_cache_path("ontolink"))
 
 
@@ -28,9 +28,8 @@ def exported(role: Role, model: str, *bases: str) -> Path:
     `bases` are the other models that it is built on. A change to any of them, or to the networks' code, exports anew.
     """
     name = export_name(role, model, *bases)
-    for folder in (SHIPPED_EXPORTS / name, cache_folder() / name):
-        if folder.is_dir():
-            return folder
+    if (folder := SHIPPED_EXPORTS / name).is_dir() or (folder := cache_folder() / name).is_dir():
+        return folder
     from filelock import FileLock  # It imports asyncio, which would slow every start.
 
     try:
