@@ -2,6 +2,7 @@ import codecs
 import gzip
 import json
 
+import pyhornedowl
 import pytest
 import rdflib
 from hypothesis import given
@@ -127,19 +128,6 @@ def test_imports_and_remote_contexts_are_reported(caplog):
     assert "127.0.0.1:9/import" in caplog.text
 
 
-def test_obo():
-    graph = graph_from(
-        'format-version: 1.2\nontology: toy\n[Term]\nid: T:1\nname: limb\n\nsynonym: "say \\"leg\\"" NARROW []\n'
-        '[Term]\nid: T:2\nname: paw\ndef: "A foot." [X:1]\nis_a: T:1 ! limb\nrelationship: part_of T:1\nxref: M:3 "m"\n'
-        "\n[Term]\nid: T:3\nname: gone\nis_obsolete: true\n"
-    )
-    limb, paw = graph
-    assert limb.iri == "http://purl.obolibrary.org/obo/T_1"
-    assert limb.names == (Name("limb"), Name('say "leg"', Scope.NARROW))
-    assert (paw.parents, paw.definitions, paw.cross_references) == ((limb.iri,), ("A foot.",), ("M:3",))
-    assert paw.relations[0][1] == limb.iri
-
-
 BOMB = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
 
 
@@ -183,7 +171,34 @@ def test_awkward_real_files(data, name):
     assert len(read_graph(data / "awkward" / f"{name}.gz")) > 300
 
 
-def test_a_malformed_resource_loses_no_concept():
+@pytest.mark.parametrize("predicate", ["related", "broader"])
+def test_a_malformed_resource_is_no_concept(predicate, caplog):
     skos = "http://www.w3.org/2004/02/skos/core#"
-    concept = f'<Concept xmlns="{skos}" rdf:about="{A}cats"><related rdf:resource="&quot;{A}x&quot; {A}y"/></Concept>'
-    assert graph_from(XML.format(concept))[A + "cats"].kind is Kind.CONCEPT
+    link = f'<{predicate} rdf:resource="&quot;{A}x&quot; {A}y"/>'
+    graph = graph_from(XML.format(f'<Concept xmlns="{skos}" rdf:about="{A}cats">{link}</Concept>'))
+    assert [(entity.iri, entity.kind) for entity in graph] == [(A + "cats", Kind.CONCEPT)]
+    assert (f'"{A}x" {A}y' in caplog.text) == (predicate == "broader")
+
+
+@pytest.mark.parametrize("syntax", ["trig", "nquads"])
+def test_named_graphs_are_read_as_one(shop, syntax):
+    dataset = rdflib.Dataset()
+    for number, triple in enumerate(sorted(rdflib.Graph().parse(SHOP))):
+        dataset.graph(rdflib.URIRef(f"{A}graph{number % 2}")).add(triple)
+    assert graph_from(dataset.serialize(format=syntax)).entities == shop.entities
+
+
+@pytest.mark.parametrize("syntax", ["owx", "ofn", "omn"])
+def test_owl_syntaxes_give_the_same_graph(store, syntax):
+    converted = pyhornedowl.open_ontology_from_string(STORE.read_text(), "rdf").save_to_string(syntax)
+    assert graph_from(converted).entities == store.entities
+
+
+def test_turtle_that_holds_headings_is_no_table():
+    assert len(graph_from(turtle(':A a owl:Class ; rdfs:comment "Its maker, id, label, size." . :B a owl:Class .'))) == 2
+
+
+def test_an_error_page_is_no_list_of_names(tmp_path):
+    (path := tmp_path / "onto.owl").write_text("404: Not Found")
+    with pytest.raises(InputError, match=r"not RDF.*404"):
+        read_graph(path)

@@ -1,13 +1,15 @@
 import csv
 import io
 
-import pyhornedowl
 import pytest
 import rdflib
+import xlsxwriter
 
 import ontolink
 from ontolink.base.errors import InputError
-from support import SHOP, STORE, graph_from, graphs, succeed
+from ontolink.data.graph import Kind, Name, Scope
+from ontolink.formats.graphs.table_file import TableFile
+from support import SHOP, graph_from, graphs, succeed
 
 TERMS = [
     ["id", "label", "synonyms", "description", "parent"],
@@ -20,12 +22,6 @@ TERMS = [
 def table(rows, separator=",", **settings):
     csv.writer(text := io.StringIO(), delimiter=separator, **settings).writerows(rows)
     return text.getvalue()
-
-
-@pytest.mark.parametrize("syntax", ["owx", "ofn"])
-def test_owl_syntaxes_give_the_same_alignment(server, store, syntax):
-    converted = graph_from(pyhornedowl.open_ontology_from_string(STORE.read_text(), "rdf").save_to_string(syntax))
-    assert list(ontolink.match(SHOP, converted, server=server)) == list(ontolink.match(SHOP, store, server=server))
 
 
 def test_obo_term_list_and_rdf_give_the_same_alignment(server, shop):
@@ -50,6 +46,8 @@ def test_obo_term_list_and_rdf_give_the_same_alignment(server, shop):
     [
         table(TERMS, ";"),
         table(TERMS, "\t", lineterminator="\r"),
+        table(TERMS, ";").encode("cp1252"),
+        table(TERMS, "\t").encode("utf-16"),
         "\ufeff" + table(TERMS, quoting=csv.QUOTE_ALL),
         "sep=;\r\n" + table([["Base terms, 2026", "", ""], [], *TERMS[:2], [""] * 5, *TERMS[2:], []], ";"),
         table([[f" {heading.upper()} " for heading in TERMS[0]], *TERMS[1:]]),
@@ -76,6 +74,111 @@ def test_term_lists_as_spreadsheets_save_them(saved):
 def test_unclear_term_lists_name_the_cause(content, cause):
     with pytest.raises(InputError, match=cause):
         graph_from(content)
+
+
+def outline(graph):
+    return {entity.iri: (entity.label, *(graph[parent].label for parent in entity.parents)) for entity in graph}
+
+
+BIKES = {"1": ("bike",), "2": ("tandem", "bike")}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Code,Description,Parent code\n1,bike,\n2,tandem,1",
+        "concept_id\tconcept_name\tparent\tinvalid_reason\n1\tbike\t\t\n2\ttandem\t1\t\n3\tvelocipede\t1\tD",
+        "Class ID,Preferred Label,Obsolete,Parents\n1,bike,false,owl:Thing\n2,tandem,FALSE,1|3\n3,cycle,true,",
+        "Term,Called,Under\nID,A rdfs:label,SC % SPLIT=+\n1,bike,\n2,tandem,'bike'+1",
+        "Kennung,Wort,Oben\nID,LABEL,SC %\n1,bike,\n2,tandem,1",
+        ",id,label,parent\n0,1,bike,\n1,2,tandem,1.0",
+        '"","name","parent"\n"1","bike",NA\n"2","tandem","bike"',
+        "part_id;brand_name;part_name;parent\n1;Acme;bike;\n2;Acme;tandem;1",
+        "| id | label | parent |\n|---|---|---|\n| 1 | bike | |\n| 2 | tandem | 1 |",
+        "Name,My terms\nID,Label,Parent\n1,bike,\n2,tandem,1",
+        "# Taxonomy version: 2\n1 - bike\n2 - bike > tandem",
+        "id,category\n1,bike\n2,bike > tandem",
+        "id,name,path\n1,bike,bike\n2,tandem,bike > tandem",
+        "Code,Level 1,Level 2\n1,bike,\n2,bike,tandem",
+        '{"concept_id": 1, "canonical_name": "bike"}\n{"concept_id": 2, "canonical_name": "tandem", "parents": [1]}',
+        '[\n{"id": "1", "name": "bike", "parent": null},\n{"id": "2", "name": "tandem", "parent": "1"}\n]',
+    ],
+)
+def test_usual_layouts(content):
+    assert outline(graph_from(content)) == BIKES
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["heart", "lung, left", "name", "code", "Diabetes: type 2"],
+        ["base pair", "prefix tree"],
+        ["(R)-lactate", "[3H]thymidine"],
+        ["<5 years", "age > 65", "BMI > 30"],
+        ["code", "name", "weight"],
+        ["c.35G>A", "c.38G>T"],
+        ["Type: A", "Type: B"],
+    ],
+)
+def test_a_bare_list_is_read_whole(names):
+    for heading in ("", "Name\n"):
+        assert outline(graph_from(heading + "\n".join(names))) == {name: (name,) for name in names}
+
+
+def test_paths_imply_their_ancestors():
+    assert outline(graph_from("Bikes > Parts > Bells\nCars > Parts\n")) == {
+        "Bikes": ("Bikes",),
+        "Bikes > Parts": ("Parts", "Bikes"),
+        "Bikes > Parts > Bells": ("Bells", "Parts"),
+        "Cars": ("Cars",),
+        "Cars > Parts": ("Parts", "Cars"),
+    }
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,label_de,label_en,Synonym 1,Synonym 2,Definition,xrefs\n1,Rad,bike,cycle,push bike,Two wheels.,A:1; B:2",
+        "id,label@en,label@de,aliases,description,xref\n1,bike,Rad,\"['cycle', 'push bike']\",Two wheels.,A:1|B:2",
+        '{"id": 1, "label_en": "bike", "label_de": "Rad", "synonyms": ["cycle", "push bike"], '
+        '"definition": "Two wheels.", "xrefs": ["A:1", "B:2"]}',
+    ],
+)
+def test_names_definitions_and_references(content):
+    (bike,) = graph_from(content)
+    synonyms = Name("cycle", Scope.EXACT), Name("push bike", Scope.EXACT)
+    assert bike.names == (Name("bike", Scope.LABEL, "en"), Name("Rad", Scope.LABEL, "de"), *synonyms)
+    assert (bike.definitions, bike.cross_references, bike.values) == (("Two wheels.",), ("A:1", "B:2"), ())
+
+
+def test_records_keep_their_values_and_their_namesakes():
+    graph = graph_from("First name,Last name,City\nAnn,Lee,Oslo\nAnn,Lee,Rome\n")
+    assert [(entity.iri, entity.kind, entity.label, entity.values) for entity in graph] == [
+        ("row 2", Kind.INSTANCE, "Ann Lee", (("City", "Oslo"),)),
+        ("row 3", Kind.INSTANCE, "Ann Lee", (("City", "Rome"),)),
+    ]
+
+
+def test_named_columns_and_sheet(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "parts.xlsx") as book:
+        for title, name in (("Alt", "Veloziped"), ("Neu", "Fahrrad")):
+            sheet = book.add_worksheet(title)
+            sheet.write_row(1, 0, ["Teil", "Benennung", "Name", "Preis"])
+            sheet.write_row(2, 0, [17, name, "Meier", 9.5])
+    (part,) = ontolink.read_graph(TableFile(path, {"id": "teil", "label": "Benennung", "ignore": ["Name"]}, "Neu"))
+    assert (part.iri, part.names, part.values) == ("17", (Name("Fahrrad"),), (("Preis", "9.5"),))
+    options = ["--sheet", "Alt", "--column", "label=Benennung", "--column", "value=Name"]
+    report = succeed("inspect", path, *options).stdout
+    assert all(part in report for part in ("label  'Benennung'", "value  'Name'", "value  'Preis'", "'Veloziped'"))
+    with pytest.raises(InputError, match=r"headed Wort.*'Teil', 'Benennung'"):
+        ontolink.read_graph(TableFile(path, {"label": "Wort"}, "Neu"))
+
+
+def test_what_is_skipped_or_guessed_is_logged_with_an_example(caplog):
+    caplog.set_level("INFO", "ontolink")
+    graph_from("Report\nid,label,parent\n1,crème brûlée,x\n2,gâteau,y\n".encode("cp1252"))
+    for part in ("2 parents that name no single term were skipped, such as 'x'", "'Report'", "cp1252"):
+        assert part in caplog.text
 
 
 def test_inspect():
