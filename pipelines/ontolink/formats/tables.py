@@ -20,6 +20,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _SEPARATORS = "\t,;|"
 _MAX_ROWS_ABOVE_HEADER = 50  # Comment lines and empty rows do not count.
 _MAX_LINES_OF_HEADER = 20  # A quoted heading may hold line breaks.
+_MAX_TITLE_ROWS = 5
 _HEADINGS_LISTED = 30
 _NOT_IN_KEY = re.compile(r"[\W_]+")
 
@@ -123,7 +124,7 @@ class Table:
         """Yield the rows in order, with one cell per heading. Empty rows and repeated headers come only on request."""
         width, keys = len(self.headings), list(map(heading_key, self.headings))
         probe = next(iter(self.places.values()), 0)
-        heading = self.headings[probe].casefold() if width else None
+        heading = self.headings[probe].casefold() if width > 1 else None  # In a list, "name" may be a term.
         for row in islice(self._grid.rows(self._header or 0), self._header is not None, None):
             cells = row.cells
             if width and len(cells) != width:
@@ -212,25 +213,33 @@ def _first_rows(grid: _Grid) -> Iterator[tuple[int, list[str]]]:
 
 
 def _find_header(grid: _Grid, columns: Columns, required: Sequence[str]) -> int | None:
+    """Return the first row with known headings that is neither a title, such as "Name, my terms", nor data."""
     column_keys = {column: set(map(heading_key, names)) for column, names in columns.items()}
-    header, most_known, width, width_before = None, 0, 0, 0
+    header, most_known, width = None, 0, 0
+    rows_above, width_before = 0, 0
     for position, filled in _first_rows(grid):
         keys = set(map(heading_key, filled))
         known = {column for column, names in column_keys.items() if not keys.isdisjoint(names)}
         if known and known.issuperset(required):
+            begins_table = len(filled) > width_before and _is_continued(grid, position, len(filled))
+            # One known word may be a term in the middle of a list.
+            is_plausible = len(known) > 1 or (begins_table and rows_above <= _MAX_TITLE_ROWS)
             if header is None:
-                # In the middle of a list, "name" is a term like any other.
-                is_better = bool(required) or len(known) > 1 or len(filled) > width_before
+                is_header = is_plausible or bool(required) or not rows_above
+            elif len(known) > most_known:
+                is_header = begins_table or (len(known) == len(filled) and rows_above <= _MAX_TITLE_ROWS)
             else:
-                # What looked like the header was a title or a note, such as "Name: my terms".
-                is_better = len(known) > most_known and (
-                    len(filled) > width or not width_before or len(known) == len(filled)
-                )
-                is_better |= width == 1 < len(filled) and len(known) >= most_known
-            if is_better:
+                is_header = is_plausible and len(known) == most_known and width == 1 < len(filled)
+            if is_header:
                 header, most_known, width = position, len(known), len(filled)
         width_before = 0 if filled and filled[0].startswith(("#", "sep=")) else len(filled)
+        rows_above += bool(width_before)
     return header
+
+
+def _is_continued(grid: _Grid, position: int, width: int) -> bool:
+    """Tell whether the next row is split into cells too, or says nothing either way."""
+    return width == 1 or position + 1 == len(grid) or len(grid.glance(position + 1)) != 1
 
 
 def _header_by_shape(grid: _Grid) -> int | None:

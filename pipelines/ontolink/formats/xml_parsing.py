@@ -10,7 +10,7 @@ from lxml import etree
 from ontolink.base.errors import InputError, one_line
 from ontolink.base.files import BUFFER_BYTES
 
-_XML = re.compile(rb"<[?!]|<[\w.:-]+\s|<[\w-]+>\s*+(?!<[^<>\s]*>\s*[<\"_])")
+_XML = re.compile(rb"<[?!]|<[A-Za-z_][\w.:-]*\s|<[A-Za-z_][\w-]*>\s*+(?!<[^<>\s]*>\s*[<\"_])")
 _XML_IN_UTF16 = (codecs.BOM_UTF16_LE + b"<", codecs.BOM_UTF16_BE + b"\0<")
 
 

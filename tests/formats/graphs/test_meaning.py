@@ -14,7 +14,8 @@ def test_names_and_definitions_under_declared_properties():
     graph = read("""
         :common rdfs:subPropertyOf skos:altLabel . :slang rdfs:subPropertyOf :common .
         :short rdfs:subPropertyOf rdfs:label . :partitive rdfs:subPropertyOf skos:broader .
-        :P90 a owl:AnnotationProperty ; rdfs:label "FULL_SYN" . :P97 a owl:AnnotationProperty ; rdfs:label "DEFINITION" .
+        :P90 a owl:AnnotationProperty ; rdfs:label "FULL_SYN" .
+        :P97 a owl:AnnotationProperty ; rdfs:label "DEFINITION" .
         :c1 a skos:Concept ; skos:prefLabel "pertussis" ; :slang "Keuchhusten"@de ; skos:definition :d1 .
         :d1 rdf:value "A cough." . :c3 :partitive :c1 ; :short "fit" .
         :c2 a owl:Class ; rdfs:label "varicella" ; :P90 "chickenpox" ; :P97 "A rash." .""")

@@ -195,7 +195,9 @@ def test_owl_syntaxes_give_the_same_graph(store, syntax):
 
 
 def test_turtle_that_holds_headings_is_no_table():
-    assert len(graph_from(turtle(':A a owl:Class ; rdfs:comment "Its maker, id, label, size." . :B a owl:Class .'))) == 2
+    assert (
+        len(graph_from(turtle(':A a owl:Class ; rdfs:comment "Its maker, id, label, size." . :B a owl:Class .'))) == 2
+    )
 
 
 def test_an_error_page_is_no_list_of_names(tmp_path):

@@ -112,6 +112,7 @@ def test_usual_layouts(content):
     "names",
     [
         ["heart", "lung, left", "name", "code", "Diabetes: type 2"],
+        ["heart", "lung, code", "liver", "rib", "hip"],
         ["base pair", "prefix tree"],
         ["(R)-lactate", "[3H]thymidine"],
         ["<5 years", "age > 65", "BMI > 30"],
