@@ -95,6 +95,7 @@ BIKES = {"1": ("bike",), "2": ("tandem", "bike")}
         '"","name","parent"\n"1","bike",NA\n"2","tandem","bike"',
         "part_id;brand_name;part_name;parent\n1;Acme;bike;\n2;Acme;tandem;1",
         "| id | label | parent |\n|---|---|---|\n| 1 | bike | |\n| 2 | tandem | 1 |",
+        "id,label,parent\n1,bike,\n2,tandem,1\nTotal,,1\n\nSource: the shop,,",
         "Name,My terms\nID,Label,Parent\n1,bike,\n2,tandem,1",
         "# Taxonomy version: 2\n1 - bike\n2 - bike > tandem",
         "id,category\n1,bike\n2,bike > tandem",
@@ -158,6 +159,13 @@ def test_records_keep_their_values_and_their_namesakes():
         ("row 2", Kind.INSTANCE, "Ann Lee", (("City", "Oslo"),)),
         ("row 3", Kind.INSTANCE, "Ann Lee", (("City", "Rome"),)),
     ]
+
+
+def test_values_of_another_locale():
+    plain = graph_from('id,name,price,sold,stock\n1,bike,1031.5,2026-01-31,"1,234"\n2,bell,5,2026-02-01,7')
+    german = graph_from("id;name;price;sold;stock\n1;bike;1.031,5;31.01.2026;1,234\n2;bell;5;1.2.2026;7")
+    assert german.entities == plain.entities
+    assert ("stock", "1,234") in plain["1"].values
 
 
 def test_named_columns_and_sheet(tmp_path):

@@ -60,7 +60,7 @@ _NO_KEYWORD = r'(?!(?s:.*)"@(?:context|graph|id|type)"\s*:)'
 _STARTS = {
     Syntax.OBO_GRAPHS: r'\{(?:\s*"@context"\s*:\s*(?:"[^"]*"|\{[^{}]*\})\s*,)?'
     r'\s*"(?:graphs"\s*:\s*\[|meta"(?s:.*?)"graphs")',
-    Syntax.JSON_LINES: r'\{(?![^\n]*"@(?:context|graph|id)")\s*?"[^\n]*(?:\}[ \t\r]*(?:\n|$)|(?<=[^\n]{5000})$)',
+    Syntax.JSON_LINES: r'\{(?![^\n]*"@(?:context|graph|id)")\s*?"[^\n]*(?:\}[ \t]*(?:[\r\n]|$)|(?<=[^\n]{5000})$)',
     Syntax.JSON_LIST: r"\[\s*\{" + _NO_KEYWORD,
     Syntax.JSON_LD: r'\{\s*["}]|\[\s*\{\s*["}]|\[\s*\]\s*$',
     Syntax.FUNCTIONAL: _COMMENTS + r"(?:Prefix\s*\(\s*[\w.-]*:\s*=|Ontology\s*\(\s*(?:<|\w+\s*\(|\)))",

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import repeat
 
 from ontolink.base.errors import InputError
 from ontolink.data.graph import Entity, Graph, Kind, ObsoleteTerm, Origin, Scope, new_name
@@ -67,9 +68,9 @@ class TermBuilder:
             ids, paths = (
                 {row: found[part] for row, found in zip(paths, numbered, strict=True) if found} for part in (1, 2)
             )
-        labels = {row: path.rpartition(_PATH_SEPARATOR)[2] for row, path in paths.items()} | (
-            labels if self._of(Use.LABEL) else {}
-        )
+        if paths:
+            leaves = {row: path.rpartition(_PATH_SEPARATOR)[2] for row, path in paths.items()}
+            labels = leaves | labels if self._of(Use.LABEL) else leaves
         self._add_entities(ids or self._stand_in_ids(paths or labels), labels, is_id_stated=bool(self._of(Use.ID)))
         self._add_fields()
         self._add_path_parents(paths)
@@ -80,7 +81,8 @@ class TermBuilder:
         kind = Kind.CONCEPT if any(entity.parents for entity in entities) else kind
         for entity in entities if kind is not Kind.INSTANCE else ():
             entity.kind = kind
-        self._notes.add_all("entities have no name", [entity.iri for entity in entities if not entity.names])
+        nameless = [entity.iri for entity in entities if not entity.names]
+        self._notes.add_all("entities have no name", nameless, is_fault=2 * len(nameless) > len(entities))
         for column in self._columns:
             if column.is_guess:
                 self._notes.add(f"columns were taken for the {column.use}", column.heading)
@@ -105,7 +107,8 @@ class TermBuilder:
         joined: dict[int, str] = {}
         for column in self._of(use):
             texts = {row: cell if isinstance(cell, str) else cell[0] for row, cell in column.cells.items()}
-            joined |= texts | {row: joined[row] + separator + texts[row] for row in joined.keys() & texts.keys()}
+            both = {row: joined[row] + separator + texts[row] for row in joined.keys() & texts.keys()}
+            joined = joined | texts | both if joined else texts
         return joined
 
     def _paths(self) -> dict[int, str]:
@@ -167,7 +170,7 @@ class TermBuilder:
                 entity.values += tuple([(column.heading, text) for text in texts])
         for column in self._of(Use.LINK):
             for entity, texts in self._items(column):
-                entity.relations += tuple([("link", text) for text in texts])
+                entity.relations += tuple(zip(repeat("link"), texts))
         for column in self._of(Use.POPULARITY):
             for entity, texts in self._items(column):
                 entity.popularity = float(texts[0])

@@ -163,5 +163,6 @@ def _guess_label(columns: Sequence[Column], id_key: str) -> None:
 
 def holds_paths(column: Column) -> bool:
     """Tell "Animals > Pets" from "age > 65". A taxonomy's top terms have no separator, so a third of the rows do."""
-    paths = sum(">" in cell and bool(_PATH_STEP.search(str(cell))) for cell in column.cells.values())
-    return paths > 0 and 3 * paths >= len(column.cells) and paths >= sum(">" in c for c in column.cells.values()) / 2
+    with_sign = [str(cell) for cell in column.cells.values() if ">" in cell]
+    paths = sum(bool(_PATH_STEP.search(cell)) for cell in with_sign)
+    return paths > 0 and 3 * paths >= len(column.cells) and 2 * paths >= len(with_sign)

@@ -8,6 +8,7 @@ from typing import IO, Any
 import msgspec
 
 from ontolink.base.errors import InputError, one_line
+from ontolink.base.files import as_text
 from ontolink.data.graph import Graph, Kind
 from ontolink.formats.graphs.notes import Notes
 from ontolink.formats.graphs.syntaxes import Syntax
@@ -49,8 +50,8 @@ def read_term_json(stream: IO[bytes], syntax: Syntax, name: str, layout: TableFi
 
 def _lines(stream: IO[bytes], name: str) -> Iterator[tuple[int, dict[str, Any]]]:
     decode = msgspec.json.Decoder(dict[str, Any]).decode
-    for number, line in enumerate(stream, 1):
-        if line := line.removeprefix(codecs.BOM_UTF8).strip():
+    for number, line in enumerate(as_text(stream), 1):
+        if not line.isspace():
             try:
                 yield number, decode(line)
             except (msgspec.DecodeError, RecursionError) as error:
@@ -70,8 +71,15 @@ def _as_texts(values: dict[int, Any]) -> dict[int, str | list[str]]:
 
 def _leaves(value: object) -> list[str]:
     """Return the texts and numbers in a value, however it is nested."""
-    if type(value) is list and set(map(type, value)) <= {str} and all(value):
-        return value
+    if type(value) is int:
+        return [str(value)]
+    if type(value) is list:
+        try:  # A list of texts is by far the commonest value, and joining it is the quickest check of its types.
+            "".join(value)
+        except TypeError:
+            pass
+        else:
+            return value if all(value) else [*filter(None, value)]
     texts, pending = [], [value]
     while pending:
         if isinstance(item := pending.pop(), list | dict):

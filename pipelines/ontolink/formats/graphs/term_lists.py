@@ -1,7 +1,6 @@
 """Reads a list of terms, or a table of records, from CSV, TSV, a workbook or a bare list of names."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
 from typing import IO
@@ -9,6 +8,7 @@ from typing import IO
 from ontolink.base.errors import InputError
 from ontolink.data.graph import Graph, Kind
 from ontolink.formats.graphs.notes import Notes
+from ontolink.formats.graphs.table_cells import tidy
 from ontolink.formats.graphs.table_file import TableFile
 from ontolink.formats.graphs.term_builder import TermBuilder, in_fixed_order
 from ontolink.formats.graphs.term_columns import HEADINGS, Column, Use, assign_uses, recognise
@@ -16,13 +16,9 @@ from ontolink.formats.tables import Row, Table, from_cell, heading_key, open_tab
 
 ADVICE = "; name the columns, as in --column id=HEADING --column label=HEADING (--source-column, --kb-column and so on)"
 
-_LISTS = (Use.SYNONYM, Use.PARENT, Use.CROSS_REFERENCE, Use.REPLACED_BY)
-_LIST_SEPARATOR = re.compile(r"[|\n\r]|;(?![^(]*\))")
-_PYTHON_LIST = re.compile(r"""\[(?:\s*(?:'[^']*'|"[^"]*")\s*,?)*\]""")
-_PYTHON_ITEM = re.compile(r"""'([^']*)'|"([^"]*)\"""")
-_PLACEHOLDERS = {"NA", "N/A", "n/a", "#N/A", "NULL", "null", "\\N", "NaN", "nan", "None", "none", "-"}
 _ROBOT_DIRECTIVE = re.compile(r"LABEL|(?:CLASS_)?TYPE|>*A[TLI]? \S.*|(?:C|SC|EC|DC|TI|SP|I) .*%.*")
 _ALIGNMENT_HEADINGS = ({"subjectid", "objectid"}, {"source", "target", "confidence"})
+_FOOTER = re.compile(r"(?:grand )?totals?:?|summe?|gesamt|```|\(\d+ rows?.*\)", re.IGNORECASE)
 _RULE = re.compile(r":?-{3,}:?")
 
 
@@ -39,6 +35,7 @@ def read_term_list(stream: IO[bytes], name: str, layout: TableFile, *, may_be_ba
         raise table.refusal("this is an alignment, not a list of terms")
     if headings:
         columns, rows = _columns(table, rows, named)
+        _drop_footer(columns, rows, notes)
         above = [" ".join(cells) for cells in table.above if cells]
         notes.add_all("rows above the header were skipped", above)
     elif may_be_bare:
@@ -50,7 +47,7 @@ def read_term_list(stream: IO[bytes], name: str, layout: TableFile, *, may_be_ba
     if not any(column.use in (Use.LABEL, Use.PATH) for column in columns):
         raise table.refusal("no column is known to hold the names", ADVICE)
     for column in columns:
-        _tidy(column, notes)
+        tidy(column, notes)
     if not table.encoding.startswith(("utf", "ascii")) and table.encoding:
         example = next((cell for row in rows for cell in row.cells if not cell.isascii()), "")
         notes.add(f"files are not Unicode, and were read as {table.encoding}", example)
@@ -99,6 +96,20 @@ def _columns(table: Table, rows: list[Row], named: dict[str, str]) -> tuple[list
     return columns, rows
 
 
+def _drop_footer(columns: list[Column], rows: list[Row], notes: Notes) -> None:
+    """Remove a sum or a note below the table. Unlike a term, it lacks an id or a name."""
+    keys = [column for column in columns if column.use in (Use.ID, Use.LABEL)]
+    while rows and any(rows[-1].number not in column.cells for column in keys):
+        first, *others = filter(None, map(str.strip, rows[-1].cells))
+        is_note = not others and " " in first and any(c.use is Use.ID and rows[-1].number in c.cells for c in keys)
+        if not (is_note or _FOOTER.fullmatch(first)):
+            return
+        notes.add("rows below the table were skipped", first)
+        number = rows.pop().number
+        for column in columns:
+            column.cells.pop(number, None)
+
+
 def _is_template(cells: Sequence[str]) -> bool:
     """The headings ID, LABEL and TYPE alone are also those of a plain table."""
     directives = [cell.strip() for cell in cells if cell.strip() not in ("", "ID")]
@@ -130,29 +141,3 @@ def _follow_directive(column: Column, directive: str) -> None:
             row: [*filter(None, map(str.strip, str(cell).split(separator)))] or "-"
             for row, cell in column.cells.items()
         }
-
-
-def _tidy(column: Column, notes: Notes) -> None:
-    """Split the cells that hold lists, and empty those that say "nothing"."""
-    if column.use not in (*_LISTS, Use.DEFINITION, Use.FURTHER_LABEL):
-        return
-    # One "NA" may be Namibia. Several are what R writes for an empty cell.
-    counts = Counter(cell for cell in column.cells.values() if isinstance(cell, str) and cell in _PLACEHOLDERS)
-    empty = {text for text, times in counts.items() if times > 1 or text != "NA" or column.use is Use.DEFINITION}
-    for text in sorted(empty):
-        notes.add("placeholders were read as empty cells", text, counts[text])
-    cells = column.cells
-    for row, cell in list(cells.items()):
-        if isinstance(cell, str):
-            if cell in empty:
-                del cells[row]
-            elif column.use in _LISTS and (cell[0] == "[" or _LIST_SEPARATOR.search(cell)):
-                cells[row] = _split(cell)
-                if not cells[row]:
-                    del cells[row]
-
-
-def _split(cell: str) -> list[str]:
-    is_python = _PYTHON_LIST.fullmatch(cell)  # pandas writes a list so.
-    items = map("".join, _PYTHON_ITEM.findall(cell)) if is_python else _LIST_SEPARATOR.split(cell)
-    return [text for item in items if (text := item.strip())]
