@@ -1,10 +1,8 @@
-"""Times `read_graph` on generated files of two sizes in each format, and on any files that are named.
-
-It uses only `ontolink.read_graph`, so that it can time another checkout too, through PYTHONPATH.
-"""
+"""Times `read_graph` on generated files of two sizes in each format, and on any files that are named."""
 
 import argparse
 import csv
+import gc
 import json
 import random
 import tempfile
@@ -12,13 +10,12 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import xlsxwriter
+import xlsxwriter  # type: ignore[import-untyped]
 
 import ontolink
 from ontolink.base.errors import InputError
-from ontolink.base.machine import tune_own_process
 
-_REPEATS = 3
+_REPEATS = 5
 _HEADINGS = ("id", "label", "synonyms", "description", "parent")
 _RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 
@@ -45,7 +42,7 @@ def write_forms(folder: Path, size: int) -> Iterator[Path]:
     templates = {
         "terms.jsonl": json.dumps({"id": "%s", "label": "%s", "aliases": ["%s"], "description": "%s", "links": ["%s"]}),
         "terms.obo": '[Term]\nid: %s\nname: %s\nsynonym: "%s" EXACT []\ndef: "%s" []\nis_a: %s\n',
-        "terms.ttl": f'<%s> <{_RDFS}label> "%s" ; <x:synonym> "%s" ; <{_RDFS}comment> "%s" ; <{_RDFS}subClassOf> <%s> .',
+        "terms.ttl": f'<%s> <{_RDFS}label> "%s" ; <x:synonym> "%s" ; <x:def> "%s" ; <{_RDFS}subClassOf> <%s> .',
     }
     for name, template in templates.items():
         (folder / name).write_text("\n".join(template % term for term in terms))
@@ -72,7 +69,7 @@ def main() -> None:
     parser.add_argument("files", nargs="*", type=Path)
     parser.add_argument("--terms", type=int, default=20_000, help="the smaller size; the larger is ten times it")
     settings = parser.parse_args()
-    tune_own_process()  # As the command does.
+    gc.disable()  # As `ontolink match` does.
     with tempfile.TemporaryDirectory() as folder:
         small, large = (
             {path.name: seconds(path) for path in write_forms(Path(folder), size)}

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum
 from functools import cached_property, partial
 from itertools import compress
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -177,7 +178,7 @@ class Graph:
         skipped: Iterable[str] = (),
         origin: Origin | None = None,
     ) -> None:
-        self.entities = sorted(entities, key=lambda entity: entity.iri)
+        self.entities = sorted(entities, key=attrgetter("iri"))
         self.name = name
         """What messages call this graph: normally its file."""
         self.iri = iri

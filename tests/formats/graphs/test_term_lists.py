@@ -1,9 +1,12 @@
 import csv
 import io
+import json
 
 import pytest
 import rdflib
 import xlsxwriter
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import ontolink
 from ontolink.base.errors import InputError
@@ -201,3 +204,19 @@ def test_inspect():
         part in report for part in ("1  concept", "core#prefLabel", "1  de\n", "1  obsolete", "urn:x:y", "'Rad'")
     )
     assert "14  class" in succeed("inspect", SHOP).stdout
+
+
+TEXTS = st.text("ab é", min_size=1, max_size=3)
+OPTIONAL_KEYS = {
+    "aliases": st.lists(TEXTS),
+    "description": TEXTS,
+    "links": st.lists(TEXTS),
+    "popularity": st.integers(0, 9),
+}
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.lists(st.fixed_dictionaries({"label": TEXTS}, optional=OPTIONAL_KEYS), min_size=1, max_size=4))
+def test_json_lines_and_a_json_list_give_the_same_graph(objects):
+    objects = [{"id": f"e{number}", **fields} for number, fields in enumerate(objects)]
+    assert graph_from("\n".join(map(json.dumps, objects))).entities == graph_from(json.dumps(objects)).entities

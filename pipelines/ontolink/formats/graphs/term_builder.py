@@ -11,40 +11,10 @@ from ontolink.data.vocabulary import OWL
 from ontolink.formats.graphs.notes import Notes
 from ontolink.formats.graphs.term_columns import Column, Use, holds_paths
 
-_NOT_OBSOLETE = {
-    "false",
-    "0",
-    "0.0",
-    "no",
-    "n",
-    "f",
-    "-",
-    "falsch",
-    "faux",
-    "falso",
-    "onwaar",
-    "nein",
-    "non",
-    "null",
-    "na",
-}
-_OBSOLETE = {
-    "true",
-    "1",
-    "1.0",
-    "yes",
-    "y",
-    "t",
-    "x",
-    "wahr",
-    "vrai",
-    "verdadero",
-    "verdadeiro",
-    "vero",
-    "waar",
-    "ja",
-    "oui",
-}
+_NOT_OBSOLETE = {"false", "0", "0.0", "no", "n", "f", "-", "null", "na"}
+_NOT_OBSOLETE |= {"falsch", "faux", "falso", "onwaar", "nein", "non"}  # Excel writes FALSE in its own language.
+_OBSOLETE = {"true", "1", "1.0", "yes", "y", "t", "x"}
+_OBSOLETE |= {"wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "ja", "oui"}
 _OBSOLETE |= {"obsolete", "deprecated", "d", "u"}  # The last two are OMOP's "deleted" and "updated".
 _NUMBERED_PATH = re.compile(r"(\d+) - (.*)")
 _PATH_SEPARATOR = " > "
@@ -152,7 +122,7 @@ class TermBuilder:
             self._entity_of_row[row] = entity
 
     def _add_fields(self) -> None:
-        for column in self._of(Use.LABEL, Use.FURTHER_LABEL, Use.SYNONYM):
+        for column in (*self._of(Use.LABEL), *self._of(Use.FURTHER_LABEL), *self._of(Use.SYNONYM)):
             scope, language = column.scope if column.use is Use.SYNONYM else Scope.LABEL, column.language
             if column.use is Use.LABEL:  # Its first item is the label; only a JSON list has more.
                 further = {row: cell[1:] for row, cell in column.cells.items() if not isinstance(cell, str)}
@@ -165,7 +135,7 @@ class TermBuilder:
         for column in self._of(Use.CROSS_REFERENCE):
             for entity, texts in self._items(column):
                 entity.cross_references += tuple(texts)
-        for column in sorted(self._of(Use.VALUE), key=lambda column: column.heading):
+        for column in self._of(Use.VALUE):
             for entity, texts in self._items(column):
                 entity.values += tuple([(column.heading, text) for text in texts])
         for column in self._of(Use.LINK):
