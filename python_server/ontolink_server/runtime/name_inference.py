@@ -21,6 +21,7 @@ _NAMES_AT_ONCE = 256
 _PAIRS_AT_ONCE = 128
 # The head's sums differ in their last bits with a batch's padding. Rounding keeps that from reaching the result.
 _DECIMALS = 3
+_BLIND_LEAD = 3.0
 
 
 class NameReader:
@@ -55,5 +56,9 @@ class NameReader:
             ]
 
         in_threads(compare, list(pieces.pair_batches(lefts, rights, _PAIRS_AT_ONCE)))
+        # The head cannot see a word in an unknown script, and would take two names that differ only there for one.
+        texts, is_read = np.array(names, object), pieces.are_known()
+        is_blind = ~(is_read[lefts] & is_read[rights]) & (texts[lefts] != texts[rights])
+        logits[is_blind, NAME_RELATIONS.index("different")] = logits[is_blind].max(axis=1) + _BLIND_LEAD
         odds = np.exp((logits - logits.max(axis=1, keepdims=True)).round(_DECIMALS))
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from tokenizers.models import WordPiece
 
-from ontolink.base.arrays import Ints, expand_ranges, ints, number_distinct
+from ontolink.base.arrays import Bools, Ints, expand_ranges, ints, number_distinct
 
 NOTHING = 0
 """The number of the first piece. It pads short names, and stands for a word in a script that training never saw."""
@@ -30,6 +30,11 @@ class Pieces(NamedTuple):
         places = np.arange(max(self.counts[names].max(initial=0), 1))
         is_inside = places < self.counts[names, None]
         return np.where(is_inside, self.numbers.take(self.starts[names, None] + places, mode="clip"), NOTHING)
+
+    def are_known(self) -> Bools:
+        """Mark the names that have words, and none in an unknown script."""
+        unknown = np.append(0, np.cumsum(self.numbers == NOTHING))
+        return np.asarray((self.counts > 0) & (unknown[self.starts + self.counts] == unknown[self.starts]))
 
     def pair_batches(self, lefts: Ints, rights: Ints, size: int) -> Iterator[Ints]:
         """Group the positions of pairs whose names are about as long, so that little of a batch is padding."""
