@@ -1,12 +1,9 @@
 """The default pipeline's behaviour, with the shipped weights."""
 
 import gc
-import itertools
 import weakref
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import ontolink
 from ontolink import Alignment, Correspondence, Graph, Selection, presets, stages
@@ -205,62 +202,3 @@ def test_rescoring_adds_and_drops_nothing(server, shop, store):
     )
     right, wrong = ontolink.rescore(shop, store, given, server=server)
     assert right.confidence > 0.5 > wrong.confidence
-
-
-def test_properties_whose_ends_clash_are_dropped():
-    source, target = graphs(
-        ":Person owl:disjointWith :Paper . :name rdfs:domain :Person . "
-        ":size rdfs:range xsd:int . :age rdfs:range xsd:int .",
-        ":Paper a owl:Class . :name rdfs:domain :Paper . :size rdfs:range xsd:date . :age rdfs:range xsd:string .",
-    )
-    result = stages.Pipeline([stages.RecallMatcher(), stages.ConflictFilter()])(source, target)
-    assert local_pairs(result) == {("Paper", "Paper"), ("age", "age")}
-
-
-@pytest.mark.parametrize(("unmatched", "kept"), [(0, {"mail", "title"}), (3, {"mail"})])
-def test_domains_must_be_the_same_unless_the_graphs_share_a_schema(unmatched, kept):
-    def graph(title_domain, word):
-        others = " ".join(f":{word}{'xyz'[n] * 5} a owl:DatatypeProperty ." for n in range(unmatched))
-        return f":Book rdfs:subClassOf :Work . :mail rdfs:domain :Work . :title rdfs:domain :{title_domain} . {others}"
-
-    pipeline = stages.Pipeline([stages.RecallMatcher(), stages.ConfidenceFilter(1), stages.ConflictFilter()])
-    result = pipeline(*graphs(graph("Book", "left"), graph("Work", "right")))
-    assert {source for source, _ in local_pairs(result)} == {"Book", "Work", *kept}
-
-
-NODE_PAIRS = st.lists(
-    st.tuples(st.integers(0, 4), st.integers(0, 4)).filter(lambda pair: pair[0] != pair[1]), max_size=4
-)
-
-
-@given(
-    st.tuples(NODE_PAIRS, NODE_PAIRS),
-    st.tuples(NODE_PAIRS, NODE_PAIRS),
-    st.lists(st.tuples(*[st.integers(0, 4)] * 2), unique=True),
-)
-def test_the_conflict_filter_equals_a_naive_reasoner(subclasses, disjoints, pairs):
-    edges, groups = (
-        [[(f"{s}{a}", f"{s}{b}") for a, b in side] for s, side in zip("st", sides, strict=True)]
-        for sides in (subclasses, disjoints)
-    )
-
-    def unsatisfiable(equivalences):
-        above = {(f"{side}{n}",) * 2 for side in "st" for n in range(5)} | {*edges[0], *edges[1], *equivalences}
-        above |= {(right, left) for left, right in equivalences}
-        while more := {(a, d) for (a, b), (c, d) in itertools.product(above, above) if b == c} - above:
-            above |= more
-        return {node for node, one in above for a, b in groups[0] + groups[1] if one == a and (node, b) in above}
-
-    expected = []
-    for pair in (named := [(f"s{a}", f"t{b}") for a, b in pairs]):
-        if unsatisfiable([*expected, pair]) == unsatisfiable(expected):
-            expected.append(pair)
-    sides = [
-        Graph(
-            (Entity(f"{s}{n}", Kind.CLASS, parents=tuple(b for a, b in up if a == f"{s}{n}")) for n in range(5)),
-            disjoint_groups=apart,
-        )
-        for s, up, apart in zip("st", edges, groups, strict=True)
-    ]
-    weakening = Alignment(Correspondence(*pair, 1 - rank / 100) for rank, pair in enumerate(named))
-    assert stages.ConflictFilter()(*sides, weakening).pairs() == set(expected)

@@ -16,6 +16,7 @@ from ontolink.base.arrays import Bools, Ints, ints
 from ontolink.base.errors import InputError
 from ontolink.base.matrices import Matrix, binary, incidence
 from ontolink.base.text import normalise, readable
+from ontolink.data.axioms import Axioms
 
 
 class Kind(StrEnum):
@@ -175,6 +176,7 @@ class Graph:
         prefixes: Mapping[str, str] | None = None,
         obsolete: Mapping[str, ObsoleteTerm] | None = None,
         disjoint_groups: Iterable[tuple[str, ...]] = (),
+        axioms: Axioms | None = None,
         skipped: Iterable[str] = (),
         origin: Origin | None = None,
     ) -> None:
@@ -191,6 +193,7 @@ class Graph:
         self.origin = origin or Origin()
         self.disjoint_groups = sorted(disjoint_groups)
         """Groups of classes, no two of which share an instance."""
+        self.axioms = axioms or Axioms()
         self.skipped = sorted(skipped)
         """The imports and remote contexts that were not found on disk. They are never fetched."""
         self.row_of = {entity.iri: row for row, entity in enumerate(self.entities)}
@@ -224,6 +227,7 @@ class Graph:
             prefixes=self.prefixes,
             obsolete=self.obsolete,
             disjoint_groups=self.disjoint_groups,
+            axioms=self.axioms,
             skipped=self.skipped,
             origin=self.origin,
         )

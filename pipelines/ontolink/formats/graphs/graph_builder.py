@@ -20,6 +20,7 @@ from ontolink.data.vocabulary import (
 from ontolink.formats.graphs.declared_roles import apply_declared_roles
 from ontolink.formats.graphs.entity_finder import find_entities
 from ontolink.formats.graphs.entity_names import names_of, texts_of
+from ontolink.formats.graphs.rdf_axioms import read_axioms
 from ontolink.formats.graphs.statements import Statements, is_blank
 
 Sortable = TypeVar("Sortable", str, tuple[str, str])
@@ -53,6 +54,7 @@ def build_graph(
         prefixes={prefix: namespace for prefix, namespace in statements.prefixes.items() if prefix},
         obsolete=obsolete,
         disjoint_groups=_disjoint_entities(statements, kinds),
+        axioms=read_axioms(statements, kinds),
         skipped=skipped,
         origin=Origin(
             syntax, name_sources=statements.name_predicates, notes=statements.notes.listed(), imported=imported or {}

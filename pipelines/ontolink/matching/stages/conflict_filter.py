@@ -1,68 +1,84 @@
 """The stage that keeps an alignment consistent with what the two graphs declare."""
 
-from collections.abc import Sequence
+from copy import copy
 
 import numpy as np
 
+from ontolink.base.arrays import Ints
 from ontolink.data.alignment import EQUIVALENT, Alignment
-from ontolink.data.graph import Family, Graph
-from ontolink.data.vocabulary import XSD
+from ontolink.data.axioms import Arrow, AtLeast
+from ontolink.data.conflicts import Conflict
+from ontolink.data.graph import Family, Graph, Kind
+from ontolink.matching.conflicts.merged_hierarchy import Join
+from ontolink.matching.conflicts.rules import Node, Rules, class_node
+from ontolink.matching.conflicts.sifting import Sifter
+from ontolink.matching.conflicts.wording import ConflictWording
 from ontolink.matching.stages.base import Stage
 from ontolink.matching.stages.known_pairs import ACCEPTED
-from ontolink.matching.stages.merged_hierarchy import MergedHierarchy
-
-_DATATYPE_FAMILIES = {
-    XSD + name: family
-    for family, names in {
-        "truth": "boolean",
-        "time": "date dateTime dateTimeStamp time",
-        "number": "byte decimal double float int integer long negativeInteger nonNegativeInteger nonPositiveInteger "
-        "positiveInteger short unsignedByte unsignedInt unsignedLong unsignedShort",
-    }.items()
-    for name in names.split()
-}
 
 
 class ConflictFilter(Stage):
-    """Drops the weakest pair of each conflict, be it a certain one. Pairs that a user accepted always stay.
-
-    Pairs conflict if, through both hierarchies, they put something under two classes that are declared disjoint. A
-    pair of properties is dropped if their domains, or their ranges, are disjoint, lie on different branches of the
-    joined hierarchy, or are datatypes of different sorts. Unless most properties have a partner, which shows that
-    the graphs share a schema, a like name may be chance, and the declared domains and ranges must be the same.
-    """
+    """Drops the pairs that `find_conflicts` finds, be they certain ones, and lists them in the result's `conflicts`."""
 
     def __call__(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
-        ordered = alignment.sorted()
-        is_accepted = ordered.evidence.get(ACCEPTED, np.zeros(len(ordered))) == 1
-        rows = np.lexsort((-ordered.confidences, ~is_accepted))
-        rows = rows[ordered.relations[rows] == EQUIVALENT]
-        families = source.families[source.rows(ordered.sources[rows])]
-        kept = np.ones(len(ordered), bool)
-        merged = MergedHierarchy(source, target)
-        has_disjoint = source.disjoint_groups or target.disjoint_groups
-        for family in (Family.CLASS, Family.INSTANCE) if has_disjoint else (Family.CLASS,):
-            for row in rows[families == family].tolist():
-                kept[row] = merged.equate((0, ordered.sources[row]), (1, ordered.targets[row]), force=is_accepted[row])
-        properties = rows[families == Family.PROPERTY]
-        shares_schema = any(
-            2 * len(set(iris[properties])) >= (graph.families == Family.PROPERTY).sum()
-            for graph, iris in ((source, ordered.sources), (target, ordered.targets))
+        conflicts = find_conflicts(source, target, alignment)
+        result = copy(alignment)
+        if conflicts:
+            is_removed = alignment.among({(conflict.source, conflict.target) for conflict in conflicts})
+            result = alignment.select(~is_removed | (alignment.relations != EQUIVALENT))
+        result.conflicts = (*alignment.conflicts, *conflicts)
+        return result
+
+
+def find_conflicts(source: Graph, target: Graph, alignment: Alignment) -> list[Conflict]:
+    """Return the equivalences that must go for the rest to agree with the graphs' axioms, each with the reason.
+
+    Pairs conflict if they leave a class or a property without any possible member, or put an instance under disjoint
+    classes. Classes are taken first, then properties, then instances, each from the most confident down, and a pair
+    goes if it conflicts with those kept before it. Pairs that a user accepted come before all, and always stay.
+    """
+    rules = Rules(source, target)
+    if not rules.can_conflict:
+        return []
+    ordered = alignment.select(alignment.relations == EQUIVALENT).sorted()
+    families = source.families[source.rows(ordered.sources)]
+    is_accepted = ordered.evidence.get(ACCEPTED, np.zeros(len(ordered))) == 1
+    is_instance = families == Family.INSTANCE
+    rows = np.lexsort((-ordered.confidences, families))
+
+    def joins(chosen: Ints) -> list[Join]:
+        columns = chosen.tolist(), ordered.sources[chosen], ordered.targets[chosen], families[chosen].tolist()
+        return [
+            Join(row, class_node(0, left), class_node(1, right), family == Family.PROPERTY)
+            for row, left, right, family in zip(*columns, strict=True)
+        ]
+
+    sifter = Sifter(rules, joins(rows[is_accepted[rows]]))
+    rows = rows[~is_accepted[rows]]
+    refusals = sifter.sift_in_full(joins(rows[~is_instance[rows]]), _checked_nodes(rules, source, target))
+    if rules.has_disjoint_classes:
+        refusals += sifter.sift_by_hierarchy(joins(rows[is_instance[rows]]))
+    wording = ConflictWording(source, target)
+    return [
+        Conflict(
+            ordered.sources[refusal.join.row],
+            ordered.targets[refusal.join.row],
+            float(ordered.confidences[refusal.join.row]),
+            tuple((ordered.sources[other.row], ordered.targets[other.row]) for other in refusal.others),
+            wording.sentence(refusal.clash, refusal.others, refusal.is_by_restrictions),
         )
-        for row in properties.tolist():
-            left, right = source[ordered.sources[row]], target[ordered.targets[row]]
-            ends = [(left.domains, right.domains), (left.ranges, right.ranges)]
-            kept[row] = is_accepted[row] or all(
-                not _clash(merged, *end) and (shares_schema or merged.are_same(*end)) for end in ends if all(end)
-            )
-        return ordered.select(kept)
+        for refusal in refusals
+    ]
 
 
-def _clash(merged: MergedHierarchy, ones: Sequence[str], others: Sequence[str]) -> bool:
-    def clash(one: str, other: str) -> bool:
-        families = {_DATATYPE_FAMILIES.get(one), _DATATYPE_FAMILIES.get(other)} - {None}
-        return (
-            len(families) > 1 or merged.are_disjoint((0, one), (1, other)) or merged.are_unrelated((0, one), (1, other))
-        )
-
-    return all(clash(one, other) for one in ones for other in others)
+def _checked_nodes(rules: Rules, *graphs: Graph) -> list[Node]:
+    """List the classes and properties whose restrictions are checked."""
+    if not rules.is_checked_in_full:
+        return []
+    nodes: list[Node] = [
+        class_node(side, entity.iri) if entity.kind is Kind.CLASS else AtLeast(Arrow(class_node(side, entity.iri)))
+        for side, graph in enumerate(graphs)
+        for entity in graph
+        if entity.kind in (Kind.CLASS, Kind.OBJECT_PROPERTY)
+    ]
+    return nodes + [Arrow(iri) for iri in sorted(rules.transitive)]
