@@ -97,6 +97,21 @@ def test_choice_of_sheet():
         opened(workbook(**sheets), sheet="x")
 
 
+def open_document(repeats):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'.format
+    row = '<table:table-row table:number-rows-repeated="{}">{}</table:table-row>'.format
+    rows = row(1, cell("name")) + row(repeats, cell("bike")) + row(1_000_000, "<table:table-cell/>")
+    with zipfile.ZipFile(saved := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="A">{rows}</table:table>')
+    return saved.getvalue()
+
+
+def test_open_document():
+    assert cells(open_document(2)) == [["bike"], ["bike"]]
+
+
 def padded_workbook():
     with zipfile.ZipFile(saved := io.BytesIO(workbook(A=[["name"]])), "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/padding.xml", b" " * 40_000_000)
@@ -111,6 +126,8 @@ def padded_workbook():
         (lambda: workbook(A=[]), "empty"),
         (lambda: workbook(A=[["name"]])[:500], "truncated"),
         (lambda: workbook(A=[["name"]], edit=lambda sheet: sheet.write("XFD1048576", "x")), "spans more"),
+        (lambda: workbook(A=[["name"], *[["x" * 30_000]] * 2000]), "unpacks"),
+        (lambda: open_document(1_000_000), "unpacks"),
         (padded_workbook, "unpacks"),
         (lambda: b"\x89PNG\r\n\x1a\n\0\0", "not text"),
     ],

@@ -110,6 +110,11 @@ class Table:
             rows.append(cells[: max((at + 1 for at, cell in enumerate(cells) if cell), default=0)])
         return rows
 
+    @property
+    def is_all_split(self) -> bool:
+        """Whether the separator occurs in each of the first rows, even if only as padding."""
+        return all(len(self._grid.glance(position)) > 1 for position, filled in _first_rows(self._grid) if filled)
+
     def place(self, row: Row) -> str:
         """Say where a row is, for a message."""
         return self._grid.place(row.number)
@@ -168,7 +173,7 @@ def open_table(
             wanted = " and ".join(columns[column][0] for column in required)
             raise max(tables, key=lambda table: len(table.headings)).refusal(f"no column is headed {wanted}", advice)
     if grids[0].lines:
-        return max(tables, key=lambda table: (len(table.places), len(table.headings)))
+        return max(tables, key=lambda table: (len(table.places), len(table.headings), table.is_all_split))
     # A sheet of notes may well have one known heading, but seldom two.
     tables = [table for table in tables if len(table.places) > 1] or tables
     if len(tables) > 1:
@@ -204,11 +209,14 @@ def _grids(content: bytes, name: str, sheet: str | None) -> list[_Grid]:
 
 def _first_rows(grid: _Grid) -> Iterator[tuple[int, list[str]]]:
     """Yield the positions at which a header may stand, each with its cells that are not empty."""
-    left = _MAX_ROWS_ABOVE_HEADER
+    left, last_filled = _MAX_ROWS_ABOVE_HEADER, len(grid)
     for position in range(len(grid)):
         filled = [text for cell in grid.glance(position) if (text := cell.strip())]
         yield position, filled
-        if not (left := left - bool(filled and not filled[0].startswith("#"))):
+        last_filled = position if filled else last_filled
+        left -= bool(filled and not filled[0].startswith("#"))
+        # A spreadsheet may save a million empty rows below a short table.
+        if not left or position - last_filled > _MAX_ROWS_ABOVE_HEADER:
             return
 
 

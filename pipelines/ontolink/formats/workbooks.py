@@ -2,21 +2,17 @@
 
 import datetime
 import io
-import re
 from typing import TYPE_CHECKING
 
 from ontolink.base.errors import InputError, one_line
+from ontolink.formats.workbook_limits import check_workbook_size
 from ontolink.formats.zip_files import ZIP_START, open_zip
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
-# The library holds a sheet as a rectangle, at 32 bytes a cell, so one stray cell far away could exhaust memory.
-MAX_CELLS_PER_SHEET = 100_000_000
-
 _OLD_EXCEL_START = b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-_FILLED_CELL = re.compile(rb"""[<:]c\s(?:[^>]*?\s)??r=["']([A-Za-z]++)(\d++)["'][^>/]*+>""")
 _EXCEL_DIGITS = 15
 
 
@@ -41,7 +37,7 @@ def read_sheets(content: bytes, name: str, wanted: str | None) -> dict[str, list
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     if content.startswith(ZIP_START):
-        _check_size(content, name)
+        check_workbook_size(content, name)
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
             sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -60,20 +56,6 @@ def read_sheets(content: bytes, name: str, wanted: str | None) -> dict[str, list
     if not any(found.values()):
         raise InputError(f"{name}: the {'workbook' if wanted is None else 'sheet'} is empty")
     return {title: rows for title, rows in found.items() if rows}
-
-
-def _check_size(content: bytes, name: str) -> None:
-    with open_zip(content, name) as archive:
-        for entry in archive.infolist():
-            # Every part is unpacked here, because the library would not notice one that is larger than it claims.
-            cells = _FILLED_CELL.findall(archive.read(entry))
-            width = max(map(_column_number, {letters for letters, _ in cells}), default=0)
-            if width * max((float(row) for _, row in cells), default=0) > MAX_CELLS_PER_SHEET:
-                raise InputError(f"{name}: a sheet spans more than {MAX_CELLS_PER_SHEET:,} cells; delete stray ones")
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(letters.upper()[:8][::-1]))
 
 
 def _rows(sheet: "CalamineSheet", has_merges: bool) -> list[list[str]]:

@@ -71,7 +71,9 @@ def test_term_lists_as_spreadsheets_save_them(saved):
         ("id,label\n1,bike\n1,tandem\n", "line 3.*another label"),
         ("id,label\n1,bike, folding\n", "line 2.*more cells"),
         ('id,label\n1,"bike\n2,tandem\n', "line 2.*not closed"),
-        ("number,text\n1,bike\n", "headings are 'number', 'text'"),
+        ("sort,text\nx,bike\n", "headings are 'sort', 'text'"),
+        ("subject_id\tobject_id\tobject_label\nA:1\tB:1\tbike", "an alignment"),
+        ('{"terms": [{"id": "1", "label": "bike"}]}', "under 'terms'"),
     ],
 )
 def test_unclear_term_lists_name_the_cause(content, cause):
@@ -99,6 +101,8 @@ BIKES = {"1": ("bike",), "2": ("tandem", "bike")}
         "part_id;brand_name;part_name;parent\n1;Acme;bike;\n2;Acme;tandem;1",
         "| id | label | parent |\n|---|---|---|\n| 1 | bike | |\n| 2 | tandem | 1 |",
         "id,label,parent\n1,bike,\n2,tandem,1\nTotal,,1\n\nSource: the shop,,",
+        "id,code,name,parent\n1,B,bike,\n2,T,tandem,B" + "\n,,," * 1000,
+        "Number,Wording,Parent\n1,bike,\n2,tandem,1",
         "Name,My terms\nID,Label,Parent\n1,bike,\n2,tandem,1",
         "# Taxonomy version: 2\n1 - bike\n2 - bike > tandem",
         "id,category\n1,bike\n2,bike > tandem",
@@ -128,6 +132,11 @@ def test_usual_layouts(content):
 def test_a_bare_list_is_read_whole(names):
     for heading in ("", "Name\n"):
         assert outline(graph_from(heading + "\n".join(names))) == {name: (name,) for name in names}
+
+
+@pytest.mark.parametrize("content", ["heart,,\nlung,,\n", "- heart\n- lung", "# Organs\nheart\n\nlung\nheart"])
+def test_what_surrounds_the_names_of_a_bare_list(content):
+    assert outline(graph_from(content)) == {"heart": ("heart",), "lung": ("lung",)}
 
 
 def test_paths_imply_their_ancestors():

@@ -7,7 +7,7 @@ from ontolink.formats.graphs.notes import Notes
 from ontolink.formats.graphs.term_columns import Column, Use
 
 _LISTS = (Use.SYNONYM, Use.PARENT, Use.CROSS_REFERENCE, Use.REPLACED_BY)
-_LIST_SEPARATOR = re.compile(r"[|\n\r]|;(?![^(]*\))")
+_LIST_SEPARATOR = re.compile(r"[|\n\r]|;(?![^(]{0,200}\))")
 _PYTHON_LIST = re.compile(r"""\[(?:\s*(?:'[^']*'|"[^"]*")\s*,?)*\]""")
 _PYTHON_ITEM = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 _PLACEHOLDERS = {"NA", "N/A", "n/a", "#N/A", "NULL", "null", "\\N", "NaN", "nan", "None", "none", "-"}

@@ -9,7 +9,7 @@ from ontolink.base.errors import InputError
 from ontolink.data.graph import Entity, Graph, Kind, ObsoleteTerm, Origin, Scope, new_name
 from ontolink.data.vocabulary import OWL
 from ontolink.formats.graphs.notes import Notes
-from ontolink.formats.graphs.term_columns import Column, Use, holds_paths
+from ontolink.formats.graphs.term_columns import Column, Use, holds_ids, holds_paths
 
 _NOT_OBSOLETE = {"false", "0", "0.0", "no", "n", "f", "-", "null", "na"}
 _NOT_OBSOLETE |= {"falsch", "faux", "falso", "onwaar", "nein", "non"}  # Excel writes FALSE in its own language.
@@ -163,13 +163,17 @@ class TermBuilder:
         self._notes.add_all("terms that occur only within a path were added", implied)
 
     def _add_parents(self) -> None:
-        """A parent is an id or a label. Programs that hold ids as numbers write 1 as 1.0, or the other way round."""
+        """A parent is an id, a code or a label. Programs that hold ids as numbers write 1 as 1.0, or the other way round."""
         entities, by_label = self._entities, defaultdict[str, list[str]](list)
 
         def find(text: str) -> list[str]:
             if not by_label:
                 for entity in entities.values():
                     by_label[entity.label.casefold()].append(entity.iri)
+                for column in filter(holds_ids, self._of(Use.VALUE)):
+                    for entity, codes in self._items(column):
+                        if codes[0].casefold() != entity.label.casefold():
+                            by_label[codes[0].casefold()].append(entity.iri)
             as_number = [iri for iri in (re.sub(r"^(\d+)[.,]0$", r"\1", text), f"{text}.0") if iri in entities]
             found = [text] if text in entities else as_number or by_label.get(text.casefold().strip("'"), [])
             return found if len(found) == 1 else []

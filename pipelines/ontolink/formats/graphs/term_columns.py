@@ -80,6 +80,7 @@ _LEVEL = re.compile(r"(?:level|tier|category|cat|l)\d+")
 _NAME_ENDING = re.compile(r"(.+?)(?:name|label|title|term)")
 _ID_ENDING = re.compile(r"(.*(?:[\W_]|[a-z](?=[A-Z])))?(?i:id|code|key|uri|iri|number|no\.?|nr\.?)|#|Unnamed: 0|")
 _PATH_STEP = re.compile(r"\s>\s+[^\W\d]|[^\W\d]{2}>[^\W\d]{2}")  # Not the variant "35G>A" either.
+_LETTER = re.compile(r"[^\W\d]")
 _PERSON = (("firstname", "givenname", "forename"), ("lastname", "familyname", "surname"))
 
 
@@ -125,6 +126,11 @@ def recognise(column: Column, heading: str) -> None:
         column.use = _USE_OF_ROLE.get(role, Use.VALUE)
 
 
+def holds_ids(column: Column) -> bool:
+    """Tell whether a column has one of the id column's headings, as "code" has beside "id"."""
+    return _USE_OF_KEY.get(heading_key(column.heading)) is Use.ID
+
+
 def _preference(column: Column) -> tuple[bool, bool, int]:
     keys, key = list(_USE_OF_KEY), heading_key(column.heading)
     return not column.cells, column.language not in ("en", ""), keys.index(key) if key in keys else len(keys)
@@ -142,6 +148,7 @@ def _guess_label(columns: Sequence[Column], id_key: str) -> None:
     named = {found[1]: column for key, column in plain.items() if (found := _NAME_ENDING.fullmatch(key))}
     person = [plain[key] for keys in _PERSON for key in keys if key in plain]
     levels = [column for key, column in plain.items() if _LEVEL.fullmatch(key)]
+    has_only_numbers = not any(_LETTER.search(str(cell)) for c in plain.values() for cell in c.cells.values())
     # A code list calls its names descriptions.
     descriptions = sorted((c for c in columns if c.use is Use.DEFINITION and c.cells), key=_preference)
     descriptions = [c for c in descriptions if "def" not in heading_key(c.heading)]
@@ -154,6 +161,7 @@ def _guess_label(columns: Sequence[Column], id_key: str) -> None:
         (Use.PATH, levels if len(levels) > 1 else []),
         (Use.LABEL, descriptions[:1]),
         (Use.PATH, [column for column in plain.values() if holds_paths(column)][:1]),
+        (Use.LABEL, list(plain.values()) if id_key and len(plain) == 1 and not has_only_numbers else []),
     ):
         if found_columns:
             for column in found_columns:

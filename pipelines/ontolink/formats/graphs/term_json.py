@@ -53,6 +53,10 @@ def read_term_json(stream: IO[bytes], syntax: Syntax, name: str, layout: TableFi
         rows.append(number)
         for key, value in fields.items():
             cells[key][number] = value
+    if len(rows) == 1 and "id" not in cells:
+        for key, value in ((key, values[rows[0]]) for key, values in cells.items()):
+            if isinstance(value, list) and value and isinstance(value[0], dict):
+                raise InputError(f"{name}: the entities seem to lie under {key!r}; save that list alone")
     for number, value in cells.get("popularity", {}).items():
         if value is not None and (type(value) not in (int, float) or not 0 <= value < 1e300):
             raise InputError(f"{place(number)}: the popularity must be a number, and not negative")

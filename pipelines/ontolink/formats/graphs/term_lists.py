@@ -14,7 +14,10 @@ from ontolink.formats.graphs.term_builder import TermBuilder, in_fixed_order
 from ontolink.formats.graphs.term_columns import HEADINGS, Column, Use, assign_uses, recognise
 from ontolink.formats.tables import Row, Table, from_cell, heading_key, open_table
 
-ADVICE = "; name the columns, as in --column id=HEADING --column label=HEADING (--source-column, --kb-column and so on)"
+ADVICE = (
+    "; head the columns id and label, or name them as in --column id=HEADING --column label=HEADING "
+    "(--source-column, --target-column or --kb-column where there are several inputs)"
+)
 
 _ROBOT_DIRECTIVE = re.compile(r"LABEL|(?:CLASS_)?TYPE|>*A[TLI]? \S.*|(?:C|SC|EC|DC|TI|SP|I) .*%.*")
 _ALIGNMENT_HEADINGS = ({"subjectid", "objectid"}, {"source", "target", "confidence"})
@@ -67,7 +70,8 @@ def _bare_list(rows: list[Row], notes: Notes) -> tuple[list[Column], list[Row]]:
     notes.add_all("comment lines were skipped", comments.values())
     rows = [row for row in rows if row.number not in comments]
     notes.add("tables have no known heading, so that the first row was read as a name", _start(rows))
-    return [Column("(no heading)", {row.number: names[row.number] for row in rows}, Use.LABEL)], rows
+    cut = 2 if all(names[row.number].startswith(("- ", "* ", "• ")) for row in rows) else 0  # A bulleted list.
+    return [Column("(no heading)", {row.number: names[row.number][cut:].lstrip() for row in rows}, Use.LABEL)], rows
 
 
 def _columns(table: Table, rows: list[Row], named: dict[str, str]) -> tuple[list[Column], list[Row]]:
