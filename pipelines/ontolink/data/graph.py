@@ -115,7 +115,7 @@ class Note(NamedTuple):
     """Whether the file should be put right."""
 
     def __str__(self) -> str:
-        return f"{self.what}, {'such as' if self.times > 1 else 'namely'} {self.example[:200]!r}"
+        return f"{self.what}: {self.times:,}, {'such as' if self.times > 1 else 'namely'} {self.example[:200]!r}"
 
 
 @dataclass(frozen=True)

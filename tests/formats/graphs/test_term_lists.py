@@ -198,7 +198,7 @@ def test_named_columns_and_sheet(tmp_path):
 def test_what_is_skipped_or_guessed_is_logged_with_an_example(caplog):
     caplog.set_level("INFO", "ontolink")
     graph_from("Report\nid,label,parent\n1,crème brûlée,x\n2,gâteau,y\n".encode("cp1252"))
-    for part in ("2 parents that name no single term were skipped, such as 'x'", "'Report'", "cp1252"):
+    for part in ("parents skipped that name no single term: 2, such as 'x'", "'Report'", "cp1252"):
         assert part in caplog.text
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from itertools import chain
+from itertools import chain, filterfalse
 
 from ontolink.base.text import split_iri
 from ontolink.data.graph import Family, Kind, Scope
@@ -14,6 +14,7 @@ from ontolink.data.vocabulary import (
     OBO,
     OBO_BOOKKEEPING,
     OBO_BOOKKEEPING_PARENTS,
+    OWL,
     SKOS,
     Role,
 )
@@ -57,13 +58,19 @@ def find_entities(statements: Statements, obsolete: Collection[str]) -> dict[str
         if _NOT_IN_IRI.search(node) and (kinds[node].family is Family.CLASS or node.count("://") > 1)
     }
     mentioned = _only_mentioned(statements, kinds, members) - invalid
-    rest = {node for node in statements.subjects.difference(kinds, obsolete, mentioned) if not is_blank(node)}
-    statements.notes.add_all("references that are no IRI were skipped", invalid, is_fault=True)
-    statements.notes.add_all("terms that are only mentioned were skipped", mentioned)
-    statements.notes.add_all("headers, built-in terms and holders of a name or definition were skipped", rest)
+    _note_other_nodes(statements, statements.subjects.difference(kinds, obsolete, members.get(OWL + "Ontology", ())))
+    statements.notes.add_all("references skipped as no valid IRI", invalid, is_fault=True)
+    statements.notes.add_all("terms skipped as only mentioned", mentioned)
     for node in invalid | mentioned:
         del kinds[node]
     return kinds
+
+
+def _note_other_nodes(statements: Statements, nodes: set[str]) -> None:
+    labelled = {statements.names[node][0].text for node in filter(is_blank, nodes) if statements.names.get(node)}
+    statements.notes.add_all("names of blank nodes, which are never matched themselves", labelled)
+    rest = set(filterfalse(is_blank, nodes))
+    statements.notes.add_all("built-in terms, schemes and holders of a name or definition skipped", rest)
 
 
 def _declare(kinds: dict[str, Kind], nodes: Iterable[str], kind: Kind | None) -> None:

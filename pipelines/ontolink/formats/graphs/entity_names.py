@@ -32,7 +32,7 @@ def names_of(statements: Statements, iris: Collection[str]) -> dict[str, tuple[N
         if ordered and ordered[0].language not in _ENGLISH:
             not_english.append(iri)
         names[iri] = tuple(ordered)
-    statements.notes.add_all("entities without a label were named after their IRI", set(unlabelled))
+    statements.notes.add_all("entities without a label named after their IRI", set(unlabelled))
     # Where only a few local names look like words, they are random codes that do so by chance.
     worded = [iri for iri in not_english if _WORDS_ONLY.fullmatch(split_iri(iri)[1])]
     for iri in worded if 2 * len(worded) > len(not_english) else ():

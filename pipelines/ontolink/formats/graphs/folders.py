@@ -56,7 +56,7 @@ class OntologyFiles:
     def note_unread(self, paths: list[Path]) -> None:
         """Count files that are no part of the ontology."""
         names = [path.relative_to(self._folder).as_posix() for path in paths if path.name != CATALOG]
-        self._statements.notes.add_all("files that hold no ontology were skipped", names)
+        self._statements.notes.add_all("files that hold no ontology skipped", names)
 
     def build(self, name: str) -> Graph:
         """Read the imports that are on disk, and theirs, and return the graph."""
@@ -75,7 +75,7 @@ class OntologyFiles:
                     imported[str(path)] = frozenset(statements.subjects - before)
                     before.update(statements.subjects)
                     statements.subjects = before
-                    statements.notes.add("imports were read from disk", path.relative_to(self._folder).as_posix())
+                    statements.notes.add("imports read from disk", path.relative_to(self._folder).as_posix())
         missing = missing and missing - self._ontologies()
         return build_graph(statements, name, " and ".join(sorted(self._syntaxes)), missing, imported)
 

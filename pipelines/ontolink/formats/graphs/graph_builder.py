@@ -40,10 +40,8 @@ def build_graph(
     kinds = find_entities(statements, obsolete)
     entities = _build_entities(statements, kinds)
     skipped = {*missing_imports, *statements.remote_contexts}
-    statements.notes.add_all("obsolete terms were skipped", set(obsolete))
-    statements.notes.add_all(
-        "imports and remote contexts were skipped, since nothing is fetched", skipped, is_fault=True
-    )
+    statements.notes.add_all("obsolete terms skipped", set(obsolete))
+    statements.notes.add_all("imports and remote contexts skipped, since nothing is fetched", skipped, is_fault=True)
     iri = _main_header(statements, imported or {})
     versions = sorted(statements.linked(iri, Role.VERSION)) or texts_of(statements, iri, Role.VERSION)
     return Graph(

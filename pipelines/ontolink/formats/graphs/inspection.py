@@ -37,7 +37,6 @@ def inspect(source: GraphSource) -> str:
         "Names by scope": Counter(name.scope.name.lower() for name in names),
         "Names came from": graph.origin.name_sources,
         f"Languages (matched as: {main_language(graph)})": Counter(name.language or "no tag" for name in names),
-        "Skipped or guessed": {str(note): note.times for note in graph.origin.notes},
     }
     lines = [f"{graph.name}: {graph.origin.syntax}, {len(graph):,} entities"]
     lines += [f"{title}: {text!r}" for title, text in (("Ontology", graph.iri), ("Version", graph.version)) if text]
@@ -45,6 +44,8 @@ def inspect(source: GraphSource) -> str:
         lines += ["", "Columns", *(f"  {use:>15}  {heading!r}" for heading, use in uses.items())]
     for title, counts in sections.items():
         lines += _section(title, counts)
+    if notes := graph.origin.notes:
+        lines += ["", "Skipped or guessed", *(f"  {n.times:9,}  {n.what}, first {n.example[:200]!r}" for n in notes)]
     lines += ["", "Not fetched", *(f"  {iri!r}" for iri in graph.skipped)] if graph.skipped else []
     return "\n".join([*lines, *_samples(graph)])
 

@@ -12,7 +12,7 @@ class Notes:
         self._notes: dict[str, Note] = {}
 
     def add(self, what: str, example: str, times: int = 1, *, is_fault: bool = False) -> None:
-        """Count an event. `what` is a plural that reads well after a number."""
+        """Count an event. `what` is a plural, such as "obsolete terms skipped"."""
         first = self._notes.get(what, Note(what, 0, example, is_fault))
         self._notes[what] = first._replace(times=first.times + times)
 

@@ -4,11 +4,12 @@ The libraries at hand either lose text (after " !" in quotes, or in a repeated t
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from ontolink.base.errors import InputError
 from ontolink.data.vocabulary import OBO, OBO_IN_OWL, OWL, RDF, RDFS, REPLACED_BY, SKOS, XSD
-from ontolink.formats.graphs.statements import Statements
+from ontolink.formats.graphs.statements import UNUSED, Statements
 
 _STANZA_HEADING = re.compile(r"\n[ \t]*\[(\w+)\][^\n]*")
 _CONTINUED_LINE = re.compile(r"(?<!\\)\\\n")
@@ -69,7 +70,9 @@ def add_obo(statements: Statements, text: str, name: str) -> None:
         if heading in _TYPES:
             reader.add_stanza(heading, body)
         else:
-            statements.notes.add("stanzas of an unknown type were skipped", heading)
+            statements.notes.add("stanzas of an unknown type skipped", heading)
+    for tag, times in reader.unused.items():
+        statements.notes.add(UNUSED, tag, times)
 
 
 def _unescape(text: str) -> str:
@@ -108,6 +111,7 @@ class _Iris(dict[str, str]):
 class _Reader:
     def __init__(self, statements: Statements, name: str) -> None:
         self._statements, self._name = statements, name
+        self.unused: Counter[str] = Counter()
         self._iris = _Iris()
         self._annotations: set[str] = set()
 
@@ -153,11 +157,11 @@ class _Reader:
                         subject, predicate if tag == "def" else _SYNONYMS.get(found[2], predicate), _unescape(found[1])
                     )
                 else:
-                    statements.notes.add("texts without their quotation marks were skipped", value, is_fault=True)
+                    statements.notes.add("texts without their quotation marks skipped", value, is_fault=True)
             elif predicate := _TEXT_TAGS.get(tag):
                 add_text(subject, predicate, _unquoted(value.partition(' "')[0] if tag[0] == "x" else value))
             elif "{" in value and _NO_PLAIN_EDGE.search(value):
-                statements.notes.add("conditional or negative axioms were skipped", f"{identifier} {tag}: {value}")
+                statements.notes.add("conditional or negative axioms skipped", f"{identifier} {tag}: {value}")
             elif predicate := links.get(tag):
                 add_link(subject, predicate, iris[value.split(None, 1)[0]])
             elif tag == "property_value":
@@ -166,6 +170,8 @@ class _Reader:
                 self._add_expression(heading, subject, tag, [iris[word] for word in _unquoted(value).split()[:2]])
             elif tag == "id" and _unquoted(value) != identifier:
                 raise InputError(f"{self._name}: malformed OBO: {value!r} follows {identifier!r} without a [Term] line")
+            elif tag != "id" and tag[0] != "!":
+                self.unused[tag] += 1
 
     def _clauses(self, body: str) -> Iterator[tuple[str, str]]:
         for line in body.split("\n"):
@@ -174,7 +180,7 @@ class _Reader:
                 if (value := value.strip()) and value[0] != "!":
                     yield tag.strip(), value
             elif line and line.strip()[:1] not in ("", "!"):
-                self._statements.notes.add("lines without a tag were skipped", line, is_fault=True)
+                self._statements.notes.add("lines without a tag skipped", line, is_fault=True)
 
     def _add_property_value(self, subject: str, value: str) -> None:
         relation, _, rest = value.partition(" ")

@@ -41,7 +41,7 @@ def read_graph(source: GraphSource, *, allow_empty: bool = False) -> Graph:
         cause = f" (not fetched: {', '.join(graph.skipped)})" if graph.skipped else ""
         raise InputError(f"{graph.name}: it has no classes, properties, concepts or instances{cause}")
     for note in graph.origin.notes:
-        logger.log(logging.WARNING if note.is_fault else logging.INFO, "%s: %s %s", graph.name, f"{note.times:,}", note)
+        logger.log(logging.WARNING if note.is_fault else logging.INFO, "%s: %s", graph.name, note)
     if len(graph.skipped) > 1:
         logger.warning("%s: not fetched: %s", graph.name, ", ".join(graph.skipped))
     return graph

@@ -13,6 +13,7 @@ from ontolink.data.graph import Name, Scope, new_name
 from ontolink.data.vocabulary import BUILT_IN, RDFS, Role, role_of
 from ontolink.formats.graphs.notes import Notes
 
+UNUSED = "statements skipped as of no use for matching"
 _BLANK = "_:"
 
 
@@ -55,6 +56,7 @@ class Statements:
         destinations: dict[NamedNode, _Destination | None] = {}
         language_for, intern = cache(_primary_language), sys.intern
         blank = self.new_blank() + "/"  # Two documents may use one name for different blank nodes.
+        unused: Counter[NamedNode] = Counter()
         last_node, subject = None, ""
         for triple in triples:
             try:
@@ -62,6 +64,7 @@ class Statements:
             except KeyError:
                 destination = destinations[triple.predicate] = self._destination(triple.predicate.value)
             if destination is None:
+                unused[triple.predicate] += 1
                 continue
             if (node := triple.subject) != last_node:
                 if not isinstance(node, NamedNode | BlankNode):
@@ -85,6 +88,8 @@ class Statements:
                 links[subject].append(other)
             if is_name:
                 self.name_predicates[predicate] += 1
+        for predicate_node, times in unused.items():
+            self.notes.add(UNUSED, predicate_node.value, times)
 
     def add_text(self, subject: str, predicate: str, text: str, language: str = "") -> None:
         """Add a statement whose object is a literal."""

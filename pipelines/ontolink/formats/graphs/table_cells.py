@@ -33,10 +33,10 @@ def _unify_values(column: Column, notes: Notes) -> None:
     if all(map(_COMMA_NUMBER.fullmatch, map(str, cells.values()))):
         if sure := [str(cell) for cell in cells.values() if "," in cell and not _THOUSANDS_COMMA.fullmatch(str(cell))]:
             column.cells = {row: str(cell).translate(_AS_POINT_NUMBER) for row, cell in cells.items()}
-            notes.add("columns were read with a decimal comma", sure[0])
+            notes.add("columns read with a decimal comma", sure[0])
     elif all(map(_DOTTED_DATE.fullmatch, map(str, cells.values()))):
         column.cells = {row: "{2}-{1:0>2}-{0:0>2}".format(*str(cell).split(".")) for row, cell in cells.items()}
-        notes.add("columns were read as day.month.year", str(next(iter(cells.values()))))
+        notes.add("columns read as day.month.year", str(next(iter(cells.values()))))
 
 
 def _split_lists(column: Column, notes: Notes) -> None:
@@ -45,7 +45,7 @@ def _split_lists(column: Column, notes: Notes) -> None:
     counts = Counter(cell for cell in column.cells.values() if isinstance(cell, str) and cell in _PLACEHOLDERS)
     empty = {text for text, times in counts.items() if times > 1 or text != "NA" or column.use is Use.DEFINITION}
     for text in sorted(empty):
-        notes.add("placeholders were read as empty cells", text, counts[text])
+        notes.add("placeholders read as empty cells", text, counts[text])
     cells = column.cells
     for row, cell in list(cells.items()):
         if isinstance(cell, str):

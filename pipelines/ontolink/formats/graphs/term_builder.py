@@ -52,10 +52,10 @@ class TermBuilder:
         for entity in entities if kind is not Kind.INSTANCE else ():
             entity.kind = kind
         nameless = [entity.iri for entity in entities if not entity.names]
-        self._notes.add_all("entities have no name", nameless, is_fault=2 * len(nameless) > len(entities))
+        self._notes.add_all("entities without a name", nameless, is_fault=2 * len(nameless) > len(entities))
         for column in self._columns:
             if column.is_guess:
-                self._notes.add(f"columns were taken for the {column.use}", column.heading)
+                self._notes.add(f"columns taken for the {column.use}", column.heading)
         uses = {
             column.heading: f"{column.use} ({column.language})" if column.language else str(column.use)
             for column in self._columns
@@ -97,7 +97,9 @@ class TermBuilder:
         """Without ids, a term goes by its name. Records may share a name, and then go by their place in the file."""
         is_ambiguous = len(set(names.values())) < len(self._rows) and self._of(Use.VALUE, Use.DEFINITION, Use.PARENT)
         ids = {row: f"row {row}" for row in self._rows} if is_ambiguous else names
-        self._notes.add_all(f"rows have no id, and go by their {'number' if is_ambiguous else 'name'}", ids.values())
+        self._notes.add_all(
+            f"rows without an id, which go by their {'number' if is_ambiguous else 'name'}", ids.values()
+        )
         return ids
 
     def _add_entities(self, ids: dict[int, str], labels: dict[int, str], *, is_id_stated: bool) -> None:
@@ -106,7 +108,7 @@ class TermBuilder:
             if (iri := ids.get(row)) is None:
                 if is_id_stated:
                     raise InputError(f"{self._place(row)}: the row has no id")
-                self._notes.add("rows without a name were skipped", self._place(row), is_fault=True)
+                self._notes.add("rows without a name skipped", self._place(row), is_fault=True)
                 continue
             label = labels.get(row)
             names = (new_name((label, Scope.LABEL, language)),) if label else ()
@@ -118,7 +120,7 @@ class TermBuilder:
                 )
             else:
                 entity.names = entity.names or names
-                self._notes.add("rows were merged with an earlier one of their id", iri)
+                self._notes.add("rows merged with an earlier one of their id", iri)
             self._entity_of_row[row] = entity
 
     def _add_fields(self) -> None:
@@ -160,10 +162,10 @@ class TermBuilder:
                     pending.append(above)
                     implied.append(above)
                 by_path[path].parents += (by_path[above].iri,)
-        self._notes.add_all("terms that occur only within a path were added", implied)
+        self._notes.add_all("terms added that occur only within a path", implied)
 
     def _add_parents(self) -> None:
-        """A parent is an id, a code or a label. Programs that hold ids as numbers write 1 as 1.0, or the other way round."""
+        """A parent is an id, a code or a label. A program that holds ids as numbers may write 1 as 1.0."""
         entities, by_label = self._entities, defaultdict[str, list[str]](list)
 
         def find(text: str) -> list[str]:
@@ -185,7 +187,7 @@ class TermBuilder:
                     if not found and all(parts := [find(part.strip()) for part in text.split(",")]):
                         found = [iri for part in parts for iri in part]
                     if not found and text not in (OWL + "Thing", "owl:Thing"):
-                        self._notes.add("parents that name no single term were skipped", text)
+                        self._notes.add("parents skipped that name no single term", text)
                     entity.parents += tuple(found)
         for entity in entities.values():
             if len(entity.parents) > 1 or entity.iri in entity.parents:
@@ -199,12 +201,12 @@ class TermBuilder:
                 if (flag := texts[0].casefold()) in _OBSOLETE:
                     obsolete[entity.iri] = ObsoleteTerm(entity.label, replacements.get(entity.iri, ()))
                 elif flag not in _NOT_OBSOLETE:
-                    self._notes.add("unclear marks of obsolescence were taken for no", texts[0], is_fault=True)
+                    self._notes.add("unclear marks of obsolescence taken for no", texts[0], is_fault=True)
         if obsolete:
             self._entities = {iri: entity for iri, entity in self._entities.items() if iri not in obsolete}
             for entity in self._entities.values():
                 entity.parents = tuple(parent for parent in entity.parents if parent not in obsolete)
-        self._notes.add_all("obsolete terms were skipped", obsolete)
+        self._notes.add_all("obsolete terms skipped", obsolete)
         return obsolete
 
 

@@ -40,7 +40,7 @@ def read_term_list(stream: IO[bytes], name: str, layout: TableFile, *, may_be_ba
         columns, rows = _columns(table, rows, named)
         _drop_footer(columns, rows, notes)
         above = [" ".join(cells) for cells in table.above if cells]
-        notes.add_all("rows above the header were skipped", above)
+        notes.add_all("rows above the header skipped", above)
     elif may_be_bare:
         columns, rows = _bare_list(rows, notes)
     else:
@@ -53,7 +53,7 @@ def read_term_list(stream: IO[bytes], name: str, layout: TableFile, *, may_be_ba
         tidy(column, notes)
     if not table.encoding.startswith(("utf", "ascii")) and table.encoding:
         example = next((cell for row in rows for cell in row.cells if not cell.isascii()), "")
-        notes.add(f"files are not Unicode, and were read as {table.encoding}", example)
+        notes.add(f"files that are not Unicode, read as {table.encoding}", example)
     builder = TermBuilder(columns, [row.number for row in rows], lambda row: table.place(Row(row, [])), notes)
     graph = builder.build(name, f"sheet {table.sheet!r}" if table.sheet else "table", Kind.CONCEPT)
     in_fixed_order(graph)
@@ -67,9 +67,9 @@ def _start(rows: Sequence[Row]) -> str:
 def _bare_list(rows: list[Row], notes: Notes) -> tuple[list[Column], list[Row]]:
     names = {row.number: from_cell("".join(row.cells)) for row in rows}
     comments = {number: text for number, text in names.items() if text.startswith("# ") or text == "#"}
-    notes.add_all("comment lines were skipped", comments.values())
+    notes.add_all("comment lines skipped", comments.values())
     rows = [row for row in rows if row.number not in comments]
-    notes.add("tables have no known heading, so that the first row was read as a name", _start(rows))
+    notes.add("first rows that are no known heading, read as names", _start(rows))
     cut = 2 if all(names[row.number].startswith(("- ", "* ", "• ")) for row in rows) else 0  # A bulleted list.
     return [Column("(no heading)", {row.number: names[row.number][cut:].lstrip() for row in rows}, Use.LABEL)], rows
 
@@ -108,7 +108,7 @@ def _drop_footer(columns: list[Column], rows: list[Row], notes: Notes) -> None:
         is_note = not others and " " in first and any(c.use is Use.ID and rows[-1].number in c.cells for c in keys)
         if not (is_note or _FOOTER.fullmatch(first)):
             return
-        notes.add("rows below the table were skipped", first)
+        notes.add("rows below the table skipped", first)
         number = rows.pop().number
         for column in columns:
             column.cells.pop(number, None)
