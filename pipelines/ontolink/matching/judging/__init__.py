@@ -1,0 +1,1 @@
+"""Asking a judge, such as a language model, about the doubtful pairs."""
