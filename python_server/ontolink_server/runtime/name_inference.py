@@ -21,7 +21,9 @@ _NAMES_AT_ONCE = 256
 _PAIRS_AT_ONCE = 128
 # The head's sums differ in their last bits with a batch's padding. Rounding keeps that from reaching the result.
 _DECIMALS = 3
+# In log-odds, where the answer is not left to the head.
 _BLIND_LEAD = 3.0
+_EQUAL_LEAD = 9.0
 
 
 class NameReader:
@@ -58,7 +60,10 @@ class NameReader:
         in_threads(compare, list(pieces.pair_batches(lefts, rights, _PAIRS_AT_ONCE)))
         # The head cannot see a word in an unknown script, and would take two names that differ only there for one.
         texts, is_read = np.array(names, object), pieces.are_known()
-        is_blind = ~(is_read[lefts] & is_read[rights]) & (texts[lefts] != texts[rights])
+        is_equal = texts[lefts] == texts[rights]
+        is_blind = ~(is_read[lefts] & is_read[rights]) & ~is_equal
         logits[is_blind, NAME_RELATIONS.index("different")] = logits[is_blind].max(axis=1) + _BLIND_LEAD
+        # It was trained only on names that differ.
+        logits[is_equal] = _EQUAL_LEAD * (np.array(NAME_RELATIONS) == "same")
         odds = np.exp((logits - logits.max(axis=1, keepdims=True)).round(_DECIMALS))
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
