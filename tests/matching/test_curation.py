@@ -10,7 +10,7 @@ from ontolink import Alignment, Correspondence, read_alignment, write_alignment
 from ontolink.base.errors import InputError
 from ontolink.evaluation.alignment_scores import Counts
 from ontolink.matching.fitting import fit_pairs
-from support import graph_from, graphs, validated_sssom
+from support import EXAMPLES, ROOT, graph_from, graphs, validated_sssom
 
 OBO = "http://purl.obolibrary.org/obo/"
 CODES = "id,label\nW:1,oak\nW:2,rowan\nW:3,mountain ash\nW:4,weeping willow\nW:5,larch\nW:6,yew\nW:7,gearbox\n"
@@ -173,3 +173,23 @@ def test_evaluate_scores_each_relation():
 
     scores = ontolink.evaluate(cells("a=1", "b<2", "c<9", "z<2"), cells("a=1", "b<2", "c<3", "d>4"), partial=True)
     assert scores.by_relation == {"=": Counts(1), "<": Counts(1, 1, 1), ">": Counts(missed=1)}
+
+
+def test_the_guides_job_goes_as_the_guide_says(server, tmp_path):
+    clinic = EXAMPLES / "clinic"
+    settings = {"cardinality": "many-to-one", "broader": True, "server": server}
+    files = clinic / "codes.csv", clinic / "illnesses-march.obo"
+    march = ontolink.match(*files, known=clinic / "decisions.csv", metadata=clinic / "metadata.yml", **settings)
+    write_alignment(march, tmp_path / "march.tsv")
+    table = validated_sssom(tmp_path / "march.tsv")
+    assert set(table["subject_id"]) == set(ontolink.read_graph(files[0]).iris)
+    assert {("DX:20", "ILL:6"), ("DX:21", "ILL:6"), ("DX:13", "ILL:4")} < set(
+        zip(table.subject_id, table.object_id, strict=True)
+    )
+    assert "urn:ontolink" not in (tmp_path / "march.tsv").read_text()
+
+    changes = tmp_path / "changes.tsv"
+    ontolink.match(files[0], clinic / "illnesses-april.obo", known=tmp_path / "march.tsv", changes=changes, **settings)
+    guide = (ROOT / "docs/guide.md").read_text(encoding="utf-8")
+    listed = ["| {change} | {source} | {target} | {detail} |".format(**row) for row in rows(changes)]
+    assert len(listed) == 4 and "\n".join(listed) in guide

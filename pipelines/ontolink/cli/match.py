@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 @options.alignment_output
 @options.known_pairs
 @options.matching
+@click.option("--broader", is_flag=True, help="Give each source without an equivalent its closest broader target.")
 @options.metadata
 @click.option("--unmatched", metavar="FILE", help="Write each source without a partner, and why, to this CSV or TSV.")
 @click.option("--changes", metavar="FILE", help="Write what has changed since --known to this CSV or TSV.")

@@ -36,6 +36,7 @@ def match(
     preset: Preset | str = "default",
     model: "Location | None" = None,
     name_model: "Location | None" = None,
+    broader: bool = False,
     metadata: "MetadataSource | None" = None,
     unmatched: "Location | None" = None,
     changes: "Location | None" = None,
@@ -56,6 +57,7 @@ def match(
         preset: The pipeline: a `Preset`, or "default", "fine-tom" or "tom".
         model: A folder from `train_matcher`; with the other presets, their model's folder or Hugging Face name.
         name_model: A folder from `train_names`.
+        broader: Give each source without an equivalent its closest broader target, as a `<` pair.
         metadata: The mapping set's licence, id, creator and prefixes: SSSOM metadata as a YAML file or a dictionary.
         unmatched: A CSV or TSV file to write: each source without a partner, its best candidates and the reason.
         changes: A CSV or TSV file to write: the known pairs that the graphs have outdated, and the new pairs.
@@ -74,6 +76,7 @@ def match(
         preset=preset,
         model=model,
         name_model=name_model,
+        broader=broader,
         metadata=metadata,
         server=server,
     ) as run:
@@ -128,6 +131,7 @@ def match_run(
     preset: Preset | str = "default",
     model: "Location | None" = None,
     name_model: "Location | None" = None,
+    broader: bool = False,
     metadata: "MetadataSource | None" = None,
     server: "str | Models | None" = None,
 ) -> Iterator["MatchRun"]:
@@ -152,5 +156,6 @@ def match_run(
             preset=preset,
             model=folder,
             name_model=name_folder,
+            broader=broader,
             metadata=metadata,
         )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ontolink.data.alignment import EQUIVALENT, INCOMPATIBLE, UNKNOWN, Alignment, Correspondence
 from ontolink.data.graph import Graph
-from ontolink.data.records import PREDICATES, Record, stated_confidence
+from ontolink.data.records import PREDICATES, Record
 from ontolink.formats.alignments.curies import Prefixes
 from ontolink.matching.fitting import End, FittedPairs, GivenPair, State
 
@@ -63,14 +63,14 @@ def proposed_replacements(known: FittedPairs, source: Graph, target: Graph, prov
         if not is_settled and (sources[0], targets[0]) not in decided:
             old = right if right.state is State.OBSOLETE else left
             stated = cell.records[0] if cell.records else {}
-            record = {column: stated[column] for column in ("predicate_id", "confidence") if column in stated}
+            record = {"predicate_id": stated["predicate_id"]} if "predicate_id" in stated else {}
             record |= {
                 **provenance,
                 "mapping_justification": "semapv:MappingChaining",
                 "comment": f"Proposed for review: it replaces the obsolete {short(old.identifier)}",
             }
             pair = sources[0], targets[0]
-            proposals.append(Correspondence(*pair, stated_confidence(record), cell.relation, records=(record,)))
+            proposals.append(Correspondence(*pair, relation=cell.relation, records=(record,)))
     return Alignment(proposals)
 
 

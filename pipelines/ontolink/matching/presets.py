@@ -28,6 +28,7 @@ class Setup:
     cardinality: Cardinality = "one"
     known: "Alignment | None" = None
     candidates: "Alignment | None" = None
+    broader: bool = False
 
     @property
     def keeps_rivals(self) -> bool:
@@ -127,17 +128,27 @@ SHARE_TARGETS = Step(
 CLASSIFIER = Step("ClassifierScorer", lambda run: stages.ClassifierScorer(run.server, run.model.folder))
 ENCODER = Step("EncoderScorer", lambda run: stages.EncoderScorer(run.server, run.model.folder))
 CUT = Step("ConfidenceFilter", lambda run: stages.ConfidenceFilter(run.threshold))
+INEXACT = Step(
+    "InexactFilter",
+    lambda run: (
+        stages.InexactFilter(run.server, run.model.name_folder) if run.broader and run.model.is_english else None
+    ),
+)
 MERGE = Step("CertainMerger", lambda _: stages.CertainMerger())
 CONFLICTS = Step("ConflictFilter", lambda _: stages.ConflictFilter())
 EXTRACT = Step("MaxWeightExtractor", lambda run: stages.MaxWeightExtractor() if run.cardinality == "one" else None)
 BEST_TARGET = Step("BestTargetExtractor", lambda run: stages.BestTargetExtractor() if run.shares_targets else None)
+BROADER = Step(
+    "BroaderMatcher",
+    lambda run: stages.BroaderMatcher(run.server, run.model.name_folder, run.known) if run.broader else None,
+)
 
 # KNOWN runs again after every stage that could bring back a rejected pair, or drop an accepted one.
 DEFAULT = Preset(
     "default",
     proposing=(RECALL, GIVEN, KNOWN, SPLIT, *BEYOND_SPELLING, KNOWN),
     scoring=(LINKER, SHARE_TARGETS),
-    selecting=(CUT, MERGE, CONFLICTS, EXTRACT, BEST_TARGET, KNOWN),
+    selecting=(CUT, INEXACT, MERGE, CONFLICTS, EXTRACT, BEST_TARGET, KNOWN, BROADER),
     threshold=0.3,
     model_role="matching",
     uses_linker=True,
@@ -147,7 +158,7 @@ FINE_TOM = Preset(
     "fine-tom",
     proposing=(WORD_OVERLAP, GIVEN, KNOWN, SPLIT),
     scoring=(CLASSIFIER,),
-    selecting=(CUT, MERGE, EXTRACT, BEST_TARGET, KNOWN),
+    selecting=(CUT, INEXACT, MERGE, EXTRACT, BEST_TARGET, KNOWN, BROADER),
     threshold=0.8,
     model_role="classifier",
 )

@@ -64,8 +64,8 @@ def with_known_rows(
     )
     result = new.extended(Alignment(kept)).with_mapping_set(with_user_metadata(mapping_set, user))
     result.extensions = known.extensions
-    sides = zip(graphs, (result.sources, result.targets), strict=True)
-    return result.described_by(*({iri: graph[iri] for iri in iris} for graph, iris in sides))
+    sides = zip(graphs, ([*new.sources, *known.sources], [*new.targets, *known.targets]), strict=True)
+    return result.described_by(*({iri: graph[iri] for iri in iris if iri in graph} for graph, iris in sides))
 
 
 def _with_cells(known: Alignment, header: dict[str, object]) -> Iterator[Correspondence]:

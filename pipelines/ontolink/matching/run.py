@@ -51,6 +51,7 @@ class MatchRun:
         known: AlignmentSource | None = None,
         background: Location | Sequence[GraphSource] = (),
         only: Selection | None = None,
+        broader: bool = False,
         metadata: MetadataSource | None = None,
     ) -> None:
         self.preset = preset
@@ -68,13 +69,13 @@ class MatchRun:
         """The graphs as they were read, without what the background adds."""
         left, right = map(with_compared_names, make_comparable(left, right, self._only.kinds))
         self.known = self._given.usable.union(self._proposed).between(left, right)
-        choice = ModelChoice(model)
+        choice = ModelChoice(model, name_model)
         if preset.uses_linker:
             choice = ModelChoice.for_graphs(left, right, model, name_model, language)
         if not choice.is_english:
             languages = [language] if language else dict.fromkeys(map(main_language, self.graphs))
             logger.info("Using the multilingual encoder, for labels in %s", " and ".join(languages))
-        self.setup = Setup(server, choice, preset.threshold, cardinality, self.known)
+        self.setup = Setup(server, choice, preset.threshold, cardinality, self.known, broader=broader)
         for bridge in map(read_graph, [background] if isinstance(background, str | os.PathLike) else background):
             left, right = with_background(left, bridge), with_background(right, bridge)
         self._bridged = left, right
@@ -121,7 +122,7 @@ class MatchRun:
         """Run the whole pipeline, log its summary, and write the reports that are asked for."""
         scored = self.scored(candidates)
         result = self.select(scored, threshold)
-        log_summary(*self._bridged, result, self._dropped.get(presets.CONFLICTS.name))
+        log_summary(*self._bridged, result)
         listed = list_changes(self._given, *self._whole, result) if self._given.pairs or changes else []
         log_changes(listed)
         if changes:

@@ -9,14 +9,14 @@ from ontolink.data.alignment import BROADER, EQUIVALENT, Alignment
 from ontolink.data.graph import Graph
 from ontolink.matching.features.shared_terms import shared_terms
 from ontolink.matching.stages.known_pairs import ACCEPTED
-from ontolink.matching.unmatched import why_conflicting
 
 logger = logging.getLogger(__name__)
+_CONFLICTS_SHOWN = 3
 WORTH_REVIEWING = 0.8
 """Pairs below this confidence are wrong often enough to deserve a look."""
 
 
-def log_summary(source: Graph, target: Graph, alignment: Alignment, conflicting: Alignment | None = None) -> None:
+def log_summary(source: Graph, target: Graph, alignment: Alignment) -> None:
     """Log the counts at the level INFO, each stage's at DEBUG, and the cause of an empty result as a warning."""
     logger.info("Source     %s: %s", source.name, source.describe())
     logger.info("Target     %s: %s", target.name, target.describe())
@@ -34,13 +34,21 @@ def log_summary(source: Graph, target: Graph, alignment: Alignment, conflicting:
         logger.info("Doubtful   %s pairs below %s are worth a look: ontolink review", f"{doubtful:,}", WORTH_REVIEWING)
     if broader := int((alignment.relations == BROADER).sum()):
         logger.info("Broader    %s pairs in which the target is broader than the source", f"{broader:,}")
-    if conflicting:
-        count = f"{len(conflicting):,}"
-        logger.info("Dropped    %s pairs that conflict with what the graphs declare; see --unmatched or -v", count)
-        for cell in conflicting:
-            logger.debug("  %s = %s: %s", cell.source, cell.target, why_conflicting(source, cell.source))
+    _log_conflicts(source, target, alignment)
     if not len(alignment):
         logger.warning("The alignment is empty: %s.", _why_empty(source, target, alignment, borrowed))
+
+
+def _log_conflicts(source: Graph, target: Graph, alignment: Alignment) -> None:
+    """Show a few of the conflicts that cost an entity its partner, and all others at the level DEBUG."""
+    if alignment.conflicts:
+        count = f"{len(alignment.conflicts):,}"
+        logger.info("Dropped    %s pairs that conflict with what the graphs declare; -v lists them all", count)
+    matched = set(alignment.sources)
+    shown = [conflict for conflict in alignment.conflicts if conflict.source not in matched][:_CONFLICTS_SHOWN]
+    for conflict in alignment.conflicts:
+        labels = source[conflict.source].label or conflict.source, target[conflict.target].label or conflict.target
+        logger.log(logging.INFO if conflict in shown else logging.DEBUG, '  "%s" = "%s": %s', *labels, conflict.reason)
 
 
 def _why_empty(source: Graph, target: Graph, alignment: Alignment, borrowed: int) -> str:

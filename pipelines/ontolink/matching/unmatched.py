@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ontolink.base.arrays import ranks_within
 from ontolink.data.alignment import EQUIVALENT, INCOMPATIBLE, Alignment, Correspondence
-from ontolink.data.graph import Family, Graph
+from ontolink.data.graph import Graph
 from ontolink.formats.alignments.curies import Prefixes
 
 CANDIDATES_SHOWN = 3
@@ -25,8 +25,8 @@ class Candidate(NamedTuple):
 class Unmatched(NamedTuple):
     """A source without a partner.
 
-    The reason is "none close", "below the threshold", "partner taken", "conflict" or "curated as no match", or else
-    names the custom stage that dropped the best candidate.
+    The reason is "none close", "below the threshold", "partner taken", "conflict", "not exact" or
+    "curated as no match", or else names the custom stage that dropped the best candidate.
     """
 
     source: str
@@ -34,13 +34,6 @@ class Unmatched(NamedTuple):
     reason: str
     detail: str
     candidates: list[Candidate]
-
-
-def why_conflicting(source: Graph, iri: str) -> str:
-    """Say which of its rules made the conflict filter drop a pair of this source."""
-    if source[iri].kind.family is Family.PROPERTY:
-        return "the domains or the ranges of the two properties disagree"
-    return "with surer pairs, it would put an entity under two classes that are declared disjoint"
 
 
 class Explanations:
@@ -58,6 +51,7 @@ class Explanations:
         self._source, self._target, self._threshold = source, target, threshold
         self._short = Prefixes(result.mapping_set.prefixes, result.mapping_set.graph_prefixes).short
         self._owners = {right: left for left, right in sorted(result.pairs(), reverse=True)}
+        self._conflicts = {(one.source, one.target): one.reason for one in result.conflicts}
         self._refused = {left for left, right in known.pairs(INCOMPATIBLE) if not right}
         self._dropped_by = {pair: stage for stage, pairs in dropped.items() for pair in pairs.pairs()}
 
@@ -84,8 +78,10 @@ class Explanations:
         if best is None:
             return "none close", ""
         stage = self._dropped_by.get((best.source, best.target))
-        if stage == "ConflictFilter":
-            return "conflict", why_conflicting(self._source, best.source)
+        if conflict := self._conflicts.get((best.source, best.target)):
+            return "conflict", conflict
+        if stage == "InexactFilter":
+            return "not exact", "the name model holds one label to be broader than the other"
         if (owner := self._owners.get(best.target)) and best.confidence >= self._threshold:
             return "partner taken", f"by {self._short(owner)} ({self._source[owner].label})"
         if stage:

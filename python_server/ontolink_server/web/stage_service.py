@@ -33,18 +33,24 @@ from ontolink_server.web.melt.parameters import own_parameters, selection
 logger = logging.getLogger(__name__)
 
 MAX_STORED_GRAPHS = 6
+
+
+def _extractor(setup: presets.Setup) -> stages.Stage:
+    return stages.BestTargetExtractor() if setup.shares_targets else stages.MaxWeightExtractor()
+
+
 _WITHOUT_GRAPHS = {
     "split": [presets.SPLIT],
     "confidence-filter": [presets.CUT],
     "merge": [presets.MERGE],
-    # A caller who asks for this stage by name wants one partner each, whatever the server's default.
-    "extract": [presets.Step("MaxWeightExtractor", lambda _: stages.MaxWeightExtractor())],
+    # A caller who asks for this stage by name wants a choice made, even where the default is "many".
+    "extract": [presets.Step("Extractor", _extractor)],
 }
 _WITH_GRAPHS = {
     "recall": [presets.RECALL],
     "word-overlap": [presets.WORD_OVERLAP],
     "propose": list(presets.BEYOND_SPELLING),
-    "linker": [presets.LINKER],
+    "linker": [presets.LINKER, presets.SHARE_TARGETS],
     "classifier": [presets.CLASSIFIER],
     "encoder": [presets.ENCODER],
     "conflict-filter": [presets.CONFLICTS],
@@ -93,7 +99,7 @@ class Matcher:
             return rescore(source, target, given, **settings)
         # An earlier stage may have paired things that are no entities here, such as owl:Thing.
         settings[own.input_alignment] = given if own.input_alignment == "known" else given.between(source, target)
-        return match(source, target, threshold=threshold, **settings)
+        return match(source, target, threshold=threshold, broader=own.broader, **settings)
 
     def store(self, graph: Graph) -> StoredGraph:
         """Keep a graph until it is released, or until newer ones displace it."""

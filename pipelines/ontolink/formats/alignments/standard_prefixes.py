@@ -1,6 +1,7 @@
 """The standard prefixes: those of the OBO Foundry, the Bioregistry and linked data, from the prefixmaps package."""
 
 import csv
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from importlib.util import find_spec
@@ -30,6 +31,8 @@ _PUBLISHERS_NAMESPACES = {
     "SNOMEDCT": "http://snomed.info/id/",
     "wikidata": "http://www.wikidata.org/entity/",
 }
+_BEGINNING = 14
+"""Enough characters to reach past "https://www."."""
 
 
 class Namespaces:
@@ -39,12 +42,16 @@ class Namespaces:
         self.prefix_of: dict[str, str] = {}
         for prefix, namespace in prefixes:
             self.prefix_of.setdefault(namespace, prefix)
-        # However many namespaces there are, they have few lengths.
-        self._lengths = sorted(set(map(len, self.prefix_of)), reverse=True)
+        # However many namespaces there are, those that begin alike have few lengths.
+        lengths = defaultdict(set)
+        for namespace in self.prefix_of:
+            lengths[namespace[:_BEGINNING] if len(namespace) >= _BEGINNING else ""].add(len(namespace))
+        short = lengths[""]
+        self._lengths = {start: sorted(found | short, reverse=True) for start, found in lengths.items()}
 
     def longest(self, iri: str) -> str:
         """Return the namespace, or an empty text. It leaves a local name."""
-        for length in self._lengths:
+        for length in self._lengths.get(iri[:_BEGINNING]) or self._lengths[""]:
             if length < len(iri) and iri[:length] in self.prefix_of:
                 return iri[:length]
         return ""

@@ -1,11 +1,13 @@
 from .base import Pipeline as Pipeline
 from .base import Stage as Stage
+from .broader_matcher import BroaderMatcher as BroaderMatcher
 from .confidence_filter import ConfidenceFilter as ConfidenceFilter
 from .conflict_filter import ConflictFilter as ConflictFilter
 from .contender_filter import ContenderFilter as ContenderFilter
 from .content_matcher import ContentMatcher as ContentMatcher
 from .extractor import MaxWeightExtractor as MaxWeightExtractor
 from .given_candidates import GivenCandidates as GivenCandidates
+from .inexact_filter import InexactFilter as InexactFilter
 from .known_pairs import KnownPairs as KnownPairs
 from .linker_scorer import LinkerScorer as LinkerScorer
 from .meaning_matcher import MeaningMatcher as MeaningMatcher

@@ -34,6 +34,7 @@ class Parameters(msgspec.Struct, forbid_unknown_fields=True, rename="camel"):
     input_alignment: Literal["candidates", "known", "rescore"] = "candidates"
     threshold: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
     cardinality: Cardinality | None = None
+    broader: bool = False
     preset: PresetName | None = None
     language: str | None = None
 

@@ -34,7 +34,7 @@ public final class ServerStage extends MatcherYAAAJena {
         return this;
     }
 
-    /** Sets one of ontolink's parameters for this stage alone: threshold, cardinality, preset or inputAlignment. */
+    /** Sets a parameter for this stage alone: threshold, cardinality, broader, preset or inputAlignment. */
     public ServerStage with(String parameter, Object value) {
         ownParameters.put("ontolink." + parameter, value);
         return this;

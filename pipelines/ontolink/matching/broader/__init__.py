@@ -1,0 +1,1 @@
+"""Finds the closest broader target of a source that has no equivalent."""

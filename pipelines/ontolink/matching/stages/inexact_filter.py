@@ -1,0 +1,30 @@
+"""The stage that keeps broader and narrower pairs from passing as equivalences."""
+
+import numpy as np
+
+from ontolink.data.alignment import EQUIVALENT, Alignment
+from ontolink.data.graph import Family, Graph
+from ontolink.matching.broader.names import NameEvidence
+from ontolink.matching.stages.base import DoubtfulPairStage
+from ontolink.service.client import Models
+from ontolink.service.name_model import NameModel
+
+
+class InexactFilter(DoubtfulPairStage):
+    """Drops a pair if the name model holds one label to be broader than the other, and no two names to be the same.
+
+    Certain pairs and instances are left alone.
+    """
+
+    def __init__(self, server: Models, name_model: str | None = None) -> None:
+        self.model = NameModel(server, name_model)
+
+    def on_doubtful(self, source: Graph, target: Graph, doubtful: Alignment, certain: Alignment) -> Alignment:
+        sources, targets = source.rows(doubtful.sources), target.rows(doubtful.targets)
+        rows = np.flatnonzero((doubtful.relations == EQUIVALENT) & (source.families[sources] != Family.INSTANCE))
+        names = NameEvidence(source, target, self.model)
+        labels = names.label_relations(sources[rows], targets[rows])
+        rows = rows[labels.broader + labels.narrower > 0.5]
+        kept = np.ones(len(doubtful), bool)
+        kept[rows] = names.likeliest_same(sources[rows], targets[rows]) > 0.5
+        return doubtful.select(kept)
