@@ -9,6 +9,7 @@ import click
 import ontolink
 from ontolink.base.files import check_inputs
 from ontolink.cli import options
+from ontolink.cli.judge_options import judge_options, take_judge
 from ontolink.cli.table_options import table_options
 from ontolink.formats.alignments.alignment_outputs import check_alignment_output, check_report_output
 
@@ -25,6 +26,7 @@ logger = logging.getLogger(__name__)
 @options.metadata
 @click.option("--unmatched", metavar="FILE", help="Write each source without a partner, and why, to this CSV or TSV.")
 @click.option("--changes", metavar="FILE", help="Write what has changed since --known to this CSV or TSV.")
+@judge_options
 @options.selection
 @options.server
 @options.verbose
@@ -48,6 +50,7 @@ def match(source: str, target: str, output: str | None, **settings: Any) -> None
     if settings["changes"]:
         check_report_output(settings["changes"], *inputs, output)
     check_inputs(*inputs)
+    take_judge(settings)
     options.start_server(settings)
     # A graph is millions of objects with no cycles, which the collector would scan over and over.
     gc.disable()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, get_args
 
 from ontolink.base.errors import InputError, ModelError
 from ontolink.formats.alignments.alignment_outputs import check_report_output
+from ontolink.matching.judging.judges import Judge, check_judge
 from ontolink.matching.presets import Preset, find_preset
 from ontolink.service.private_server import connect, model_location
 from ontolink.service.settings import Cardinality
@@ -31,6 +32,8 @@ def match(
     background: "Location | Sequence[GraphSource]" = (),
     cardinality: Cardinality = "one",
     threshold: float | None = None,
+    judge: Judge | None = None,
+    questions: int | None = None,
     only: "Selection | None" = None,
     language: str | None = None,
     preset: Preset | str = "default",
@@ -52,6 +55,9 @@ def match(
         background: Ontologies whose synonyms and cross-references bridge the two graphs.
         cardinality: "one" partner each, any number ("many"), or each source's best target ("many-to-one").
         threshold: The lowest confidence to keep; by default the preset's.
+        judge: Whom to ask about the doubtful pairs: a `ChatJudge`, or a function that takes a source and a target
+            entity and returns True, False or None.
+        questions: The most questions to ask the judge; by default 200.
         only: The kinds, prefixes or branches to match.
         language: The names' language, such as "en" or "de". By default it is judged from their words.
         preset: The pipeline: a `Preset`, or "default", "fine-tom" or "tom".
@@ -63,6 +69,7 @@ def match(
         changes: A CSV or TSV file to write: the known pairs that the graphs have outdated, and the new pairs.
         server: A URL, a `Client` or a `PrivateServer`. Without it, a private one runs for the length of the call.
     """
+    check_judge(judge, questions)
     for report in filter(None, (unmatched, changes)):
         check_report_output(report)
     with match_run(
@@ -80,7 +87,7 @@ def match(
         metadata=metadata,
         server=server,
     ) as run:
-        return run.match(candidates, threshold, unmatched=unmatched, changes=changes)
+        return run.match(candidates, threshold, judge=judge, questions=questions, unmatched=unmatched, changes=changes)
 
 
 def rescore(

@@ -15,12 +15,13 @@ from ontolink.formats.alignments.alignment_files import AlignmentSource, read_al
 from ontolink.formats.alignments.reports import write_report
 from ontolink.formats.alignments.sssom_metadata import MetadataSource, read_metadata
 from ontolink.formats.graphs.read import GraphSource, read_graph
-from ontolink.matching import presets
+from ontolink.matching import presets, stages
 from ontolink.matching.background import with_background
 from ontolink.matching.changes import Change, list_changes, log_changes, proposed_replacements
 from ontolink.matching.comparable import make_comparable
 from ontolink.matching.compared_names import with_compared_names
 from ontolink.matching.fitting import fit_pairs, fitted_to
+from ontolink.matching.judging.judges import DEFAULT_QUESTIONS, Judge
 from ontolink.matching.model_choice import ModelChoice
 from ontolink.matching.presets import Preset, Setup, pipeline
 from ontolink.matching.result import provenance, with_known_rows
@@ -93,6 +94,18 @@ class MatchRun:
         steps = [*self.preset.proposing, *([presets.GIVEN] if keep_given else []), *self.preset.scoring]
         return pipeline(steps, setup)(*self._bridged)
 
+    def judged(
+        self, scored: Alignment, judge: Judge, questions: int | None = None, threshold: float | None = None
+    ) -> Alignment:
+        """Ask a judge about scored candidates, and weigh its answers into their confidences."""
+        stage = stages.JudgeScorer(
+            judge,
+            DEFAULT_QUESTIONS if questions is None else questions,
+            threshold=self.preset.threshold if threshold is None else threshold,
+            cardinality=self.setup.cardinality,
+        )
+        return stage(*self._bridged, scored)
+
     def select(self, scored: Alignment, threshold: float | None = None) -> Alignment:
         """Turn scored candidates into the result, with the known rows and their metadata."""
         setup = self.setup if threshold is None else replace(self.setup, threshold=threshold)
@@ -116,11 +129,15 @@ class MatchRun:
         candidates: AlignmentSource | None,
         threshold: float | None,
         *,
+        judge: Judge | None = None,
+        questions: int | None = None,
         unmatched: Location | None = None,
         changes: Location | None = None,
     ) -> Alignment:
         """Run the whole pipeline, log its summary, and write the reports that are asked for."""
         scored = self.scored(candidates)
+        if judge is not None:
+            scored = self.judged(scored, judge, questions, threshold)
         result = self.select(scored, threshold)
         log_summary(*self._bridged, result)
         listed = list_changes(self._given, *self._whole, result) if self._given.pairs or changes else []

@@ -8,6 +8,7 @@ from .content_matcher import ContentMatcher as ContentMatcher
 from .extractor import MaxWeightExtractor as MaxWeightExtractor
 from .given_candidates import GivenCandidates as GivenCandidates
 from .inexact_filter import InexactFilter as InexactFilter
+from .judge_scorer import JudgeScorer as JudgeScorer
 from .known_pairs import KnownPairs as KnownPairs
 from .linker_scorer import LinkerScorer as LinkerScorer
 from .meaning_matcher import MeaningMatcher as MeaningMatcher
