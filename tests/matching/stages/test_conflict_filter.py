@@ -146,6 +146,13 @@ def test_the_reason_names_the_stronger_pair_and_the_disjoint_classes():
     )
 
 
+def test_one_pair_gives_way_to_many_that_it_would_keep_out():
+    ships = ["Ferry", "Tanker", "Trawler", "Yacht"]
+    source, target = (" ".join(f":{ship} rdfs:subClassOf :{parent} ." for ship in ships) for parent in ("Ship", "Port"))
+    result = filtered(APART + source, target, " ".join(["Port", *ships]))
+    assert local_pairs(result) == {(ship, ship) for ship in ships}
+
+
 def test_an_accepted_pair_stays_and_the_other_goes():
     source, target, names = CONFLICTS["parents"]
     accepted = Alignment([Correspondence(A + "Port", B + "Port", 0.1, evidence={ACCEPTED: 1})])

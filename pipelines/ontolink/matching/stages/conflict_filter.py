@@ -4,17 +4,21 @@ from copy import copy
 
 import numpy as np
 
-from ontolink.base.arrays import Ints
+from ontolink.base.arrays import Bools, Ints
 from ontolink.data.alignment import EQUIVALENT, Alignment
 from ontolink.data.axioms import Arrow, AtLeast
 from ontolink.data.conflicts import Conflict
 from ontolink.data.graph import Family, Graph, Kind
 from ontolink.matching.conflicts.merged_hierarchy import Join
 from ontolink.matching.conflicts.rules import Node, Rules, class_node
-from ontolink.matching.conflicts.sifting import Sifter
+from ontolink.matching.conflicts.sifting import Refusal, Sifter
 from ontolink.matching.conflicts.wording import ConflictWording
 from ontolink.matching.stages.base import Stage
 from ontolink.matching.stages.known_pairs import ACCEPTED
+
+_MAX_CONFIDENCE_BLOCKED = 3.0
+"""A pair of classes that keeps out others of more than this total confidence is more likely wrong than they all are."""
+_MAX_CULPRITS = 5
 
 
 class ConflictFilter(Stage):
@@ -35,7 +39,8 @@ def find_conflicts(source: Graph, target: Graph, alignment: Alignment) -> list[C
 
     Pairs conflict if they leave a class or a property without any possible member, or put an instance under disjoint
     classes. Classes are taken first, then properties, then instances, each from the most confident down, and a pair
-    goes if it conflicts with those kept before it. Pairs that a user accepted come before all, and always stay.
+    goes if it conflicts with those kept before it. A pair of classes that would keep out several confident ones gives
+    way to them instead. Pairs that a user accepted come before all, and always stay.
     """
     rules = Rules(source, target)
     if not rules.can_conflict:
@@ -53,11 +58,22 @@ def find_conflicts(source: Graph, target: Graph, alignment: Alignment) -> list[C
             for row, left, right, family in zip(*columns, strict=True)
         ]
 
-    sifter = Sifter(rules, joins(rows[is_accepted[rows]]))
-    rows = rows[~is_accepted[rows]]
-    refusals = sifter.sift_in_full(joins(rows[~is_instance[rows]]), _checked_nodes(rules, source, target))
-    if rules.has_disjoint_classes:
-        refusals += sifter.sift_by_hierarchy(joins(rows[is_instance[rows]]))
+    checked = _checked_nodes(rules, source, target)
+
+    def sifted(rows: Ints) -> list[Refusal]:
+        sifter = Sifter(rules, joins(rows[is_accepted[rows]]))
+        rows = rows[~is_accepted[rows]]
+        refusals = sifter.sift_in_full(joins(rows[~is_instance[rows]]), checked)
+        return refusals + sifter.sift_by_hierarchy(joins(rows[is_instance[rows] & rules.has_disjoint_classes]))
+
+    refusals = sifted(rows)
+    may_give_way = (families == Family.CLASS) & ~is_accepted
+    for _ in range(_MAX_CULPRITS):
+        if (culprit := _culprit(ordered, refusals, may_give_way)) is None:
+            break
+        may_give_way[culprit] = False
+        rows = rows[np.lexsort((rows == culprit, families[rows]))]
+        refusals = sifted(rows)
     wording = ConflictWording(source, target)
     return [
         Conflict(
@@ -69,6 +85,23 @@ def find_conflicts(source: Graph, target: Graph, alignment: Alignment) -> list[C
         )
         for refusal in refusals
     ]
+
+
+def _culprit(pairs: Alignment, refusals: list[Refusal], may_give_way: Bools) -> int | None:
+    """Find the row that keeps out the most pairs of classes, if that is too many."""
+    refusals = [refusal for refusal in refusals if may_give_way[refusal.join.row]]
+    if len(refusals) <= _MAX_CONFIDENCE_BLOCKED:
+        return None
+    kept = pairs.select(~np.isin(np.arange(len(pairs)), [refusal.join.row for refusal in refusals]))
+    sources, targets = set(kept.sources), set(kept.targets)
+    blocked = np.zeros(len(pairs))
+    for refusal in refusals:
+        row = refusal.join.row
+        # Nothing is lost with a pair whose entity has another partner.
+        if pairs.sources[row] not in sources and pairs.targets[row] not in targets:
+            blocked[[other.row for other in refusal.others]] += pairs.confidences[row]
+    suspects = np.flatnonzero(may_give_way & (blocked > _MAX_CONFIDENCE_BLOCKED))
+    return int(suspects[np.argmax((blocked - pairs.confidences)[suspects])]) if len(suspects) else None
 
 
 def _checked_nodes(rules: Rules, *graphs: Graph) -> list[Node]:
