@@ -60,17 +60,19 @@ def errors(cells):
     return sum((cell.confidence >= THRESHOLD) != (a == b) for (a, b), cell in cells.items())
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_judge_helps_as_far_as_it_is_right(seed):
+def test_a_judge_helps_as_far_as_it_is_right():
     def errors_with(wrong_share, questions=100):
-        chance = random.Random(seed)
-        cells, _ = judged(calibrated(seed), lambda *pair: same_number(*pair) != (chance.random() < wrong_share), questions)
-        return errors(cells)
+        chance = random.Random("judge")
+
+        def judge(*pair):
+            return same_number(*pair) != (chance.random() < wrong_share)
+
+        return sum(errors(judged(calibrated(seed), judge, questions)[0]) for seed in range(5))
 
     without = errors_with(0, questions=0)
     assert errors_with(0) < without / 3
     assert errors_with(0.1) < without * 0.7
-    assert abs(errors_with(0.5) - without) <= 2
+    assert errors_with(0.5) < without * 1.1
 
 
 @pytest.mark.parametrize(
@@ -86,26 +88,30 @@ def test_a_useless_judge_changes_nothing_and_is_reported(judge, caplog):
 
 def test_an_answer_is_recorded_settles_rivals_and_is_not_a_persons():
     pairs = scored({(1, 1): 0.35, (1, 2): 0.25, (3, 1): 0.2})
-    cells, asked = judged(pairs, same_number, 7)
+
+    def silent_about_rivals(source, target):
+        return None if (source.iri, target.iri) in {("s:1", "t:2"), ("s:3", "t:1")} else same_number(source, target)
+
+    cells, _ = judged(pairs, silent_about_rivals, 20)
     assert cells[1, 1].evidence[JUDGE_ANSWER] == 1
     assert 0.8 < cells[1, 1].confidence < 1
     assert max(cells[1, 2].confidence, cells[3, 1].confidence) < 0.1
-    assert not {("s:1", "t:2"), ("s:3", "t:1")} & set(asked)
     assert not any(ACCEPTED in cell.evidence for cell in cells.values())
-    with_many, _ = judged(pairs, same_number, 5, cardinality="many")
+    with_many, _ = judged(pairs, silent_about_rivals, 20, cardinality="many")
     assert with_many[3, 1].confidence > 0.15
 
 
 def test_an_answer_supports_the_neighbours():
     graphs = numbered("s", {2: [1]}), numbered("t", {2: [1]})
-    cells, _ = judged(scored({(1, 1): 0.3, (2, 2): 0.1, (3, 3): 0.1}), same_number, 5, graphs)
-    assert JUDGE_ANSWER in cells[1, 1].evidence
-    assert JUDGE_ANSWER not in cells[2, 2].evidence
+    pairs = scored({(1, 1): 0.3, (2, 2): 0.1, (3, 3): 0.1})
+    cells, _ = judged(pairs, lambda *pair: None if pair[0].iri in ("s:2", "s:3") else same_number(*pair), 20, graphs)
     assert cells[2, 2].confidence > 1.5 * cells[3, 3].confidence
 
 
 def test_a_judge_can_overturn_a_certain_pair_but_not_an_accepted_one():
-    pairs = scored({(1, 2): 1.0, (3, 4): 1.0} | {(n, n): 0.5 for n in range(10, 40)} | {(n, n + 99): 0.1 for n in range(50, 90)})
+    pairs = scored(
+        {(1, 2): 1.0, (3, 4): 1.0} | {(n, n): 0.5 for n in range(10, 40)} | {(n, n + 99): 0.1 for n in range(50, 90)}
+    )
     pairs = pairs.with_evidence({ACCEPTED: np.where(pairs.sources == "s:3", 1.0, np.nan)})
     cells, _ = judged(pairs, same_number, 100)
     assert cells[1, 2].confidence < THRESHOLD

@@ -22,10 +22,9 @@ from ontolink.service.settings import Cardinality
 logger = logging.getLogger(__name__)
 
 _MAX_ROUNDS = 20
-_TRUSTED_BELOW = 0.05
-"""Clear pairs are asked until the chance that the judge only guesses is below this."""
 _GIVEN_UP_ABOVE = 0.99
-_MAX_CLEAR_PAIRS = 16
+_MAX_CLEAR_PAIRS = 40
+_MAX_SILENCES = 16
 _CLEARLY_WRONG, _CLEARLY_RIGHT = 0.05, 0.84  # The second takes in the certain pairs.
 _MIN_WORTH = 0.002
 """A question that saves less than this is not asked, even if some are left."""
@@ -77,7 +76,7 @@ class JudgeScorer(Stage):
         """Yield the rows to ask about next. The caller adds their answers to `beliefs` before it comes back."""
         left, clear_rows = self.questions, _clear_rows(beliefs)
         while left and beliefs.reliability.chance_of_guessing < _GIVEN_UP_ABOVE:
-            if left + _MAX_CLEAR_PAIRS <= self.questions and not np.isin(beliefs.answers, (YES, NO)).any():
+            if left + _MAX_SILENCES <= self.questions and not np.isin(beliefs.answers, (YES, NO)).any():
                 return  # It has nothing to say, even about clear pairs.
             is_new = np.isnan(beliefs.answers)
             is_in_result = (beliefs.confidences >= self.threshold) & beliefs.is_best()
@@ -85,7 +84,8 @@ class JudgeScorer(Stage):
             if worth.max() < _MIN_WORTH:
                 return
             clear_rows = clear_rows[is_new[clear_rows]]
-            if len(clear_rows) and beliefs.reliability.chance_of_guessing > _TRUSTED_BELOW:
+            # A test is worth its question while more than one of the others is expected to be wasted on a guesser.
+            if len(clear_rows) and beliefs.reliability.chance_of_guessing * self.questions > 1:
                 rows = clear_rows[:1]
             else:
                 size = min(math.ceil(self.questions / _MAX_ROUNDS), left)
