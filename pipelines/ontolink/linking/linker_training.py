@@ -52,13 +52,14 @@ def train_linker(
     start: Location | None = "shipped",
     sample: int | None = None,
     server: str | Models | None = None,
+    overwrite: bool = False,
 ) -> Path:
     """Train a linker and write its model folder. The same call again resumes an interrupted run.
 
     `start` is a model folder, "shipped", or None for the public encoder with new heads.
     `sample` limits the mentions that are trained on, per corpus.
     """
-    folder, settings = output_folder(output), settings or (LINKER_TUNING if start else LinkerSettings())
+    folder, settings = output_folder(output, overwrite), settings or (LINKER_TUNING if start else LinkerSettings())
     settings = replace(settings, encoder=model_location(settings.encoder))
     with connect(server) as models:
         training, dev = [], []
@@ -68,7 +69,15 @@ def train_linker(
             dev += more_dev
         follow(
             models.train_linker(
-                TrainLinkerRequest("linking", training, dev, str(folder), settings, starting_point(start, "linking"))
+                TrainLinkerRequest(
+                    "linking",
+                    training,
+                    dev,
+                    str(folder),
+                    settings,
+                    starting_point(start, "linking"),
+                    overwrite=overwrite,
+                )
             )
         )
     return folder
