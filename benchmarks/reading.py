@@ -15,7 +15,7 @@ import xlsxwriter  # type: ignore[import-untyped]
 import ontolink
 from ontolink.base.errors import InputError
 
-_REPEATS = 5
+_REPEATS = 3
 _HEADINGS = ("id", "label", "synonyms", "description", "parent")
 _RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 

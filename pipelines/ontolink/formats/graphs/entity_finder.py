@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from itertools import chain, filterfalse
+from itertools import chain
 
 from ontolink.base.text import split_iri
 from ontolink.data.graph import Family, Kind, Scope
@@ -67,9 +67,13 @@ def find_entities(statements: Statements, obsolete: Collection[str]) -> dict[str
 
 
 def _note_other_nodes(statements: Statements, nodes: set[str]) -> None:
-    labelled = {statements.names[node][0].text for node in filter(is_blank, nodes) if statements.names.get(node)}
+    labelled = {
+        statements.names[node][0].text
+        for node in nodes.intersection(statements.names)
+        if is_blank(node) and statements.names[node]
+    }
     statements.notes.add_all("names of blank nodes, which are never matched themselves", labelled)
-    rest = set(filterfalse(is_blank, nodes))
+    rest = {node for node in nodes if not node.startswith("_:")}
     statements.notes.add_all("built-in terms, schemes and holders of a name or definition skipped", rest)
 
 

@@ -50,9 +50,9 @@ def with_local_name(iri: str, names: tuple[Name, ...]) -> tuple[Name, ...]:
 
 def texts_of(statements: Statements, iri: str, role: Role) -> list[str]:
     """Return the literals of one role, and the texts of the nodes that stand in for them, English first."""
-    texts, nodes = statements.texts[role].get(iri, ()), statements.linked(iri, role)
-    if len(texts) < 2 and not nodes:
-        return [name.text for name in texts]
+    texts, nodes = statements.texts[role].get(iri, []), statements.links[role].get(iri, [])
+    if len(texts) == 1 and not nodes:
+        return [texts[0].text]
     found = [*texts, *(name for node in nodes for name in _held_by(statements, node))]
     return [text for _, text in sorted({(name.language not in _ENGLISH, name.text) for name in found})]
 

@@ -124,7 +124,7 @@ def _build_entities(statements: Statements, kinds: dict[str, Kind]) -> Iterable[
     entities = {iri: Entity(iri, kinds[iri], names) for iri, names in names_of(statements, kinds).items()}
 
     def having(*roles: Role) -> Iterator[tuple[str, Entity]]:
-        return ((iri, entities[iri]) for iri in statements.about(*roles) if iri in entities)
+        return ((iri, entities[iri]) for iri in statements.about_in_order(*roles) if iri in entities)
 
     for role in (Role.DEFINITION, Role.COMMENT):
         for iri, entity in having(role):
@@ -149,7 +149,7 @@ def _build_entities(statements: Statements, kinds: dict[str, Kind]) -> Iterable[
         for member in _union_members(statements, iri):
             if member != iri and kinds.get(member) is kinds[iri] is Kind.CLASS:
                 entities[member].parents = _ordered((*entities[member].parents, iri))
-    for iri in entities.keys() & {*statements.values, *statements.relations}:
+    for iri in filter(entities.__contains__, statements.values | statements.relations):
         _add_facts(statements, entities[iri], kinds)
     return entities.values()
 
@@ -181,7 +181,10 @@ def _add_superclasses(statements: Statements, entity: Entity, kinds: dict[str, K
         )
         entity.relations = _ordered(fact for fact in _restrictions(statements, conjuncts) if fact[1] in kinds)
         above = [node for node in conjuncts if node in kinds]
-    entity.parents = tuple(sorted({*entity.parents, *above} - {iri}))
+    if len(above) == 1 and above[0] != iri and not entity.parents:
+        entity.parents = (above[0],)
+    else:
+        entity.parents = tuple(sorted({*entity.parents, *above} - {iri}))
 
 
 def _union_members(statements: Statements, iri: str) -> set[str]:
@@ -193,7 +196,8 @@ def _restrictions(statements: Statements, nodes: Iterable[str]) -> Iterator[tupl
     links, maxima, counts = statements.links, statements.texts[Role.MAX_COUNT], statements.texts[Role.EXACT_COUNT]
     for node in filter(links[Role.ON_PROPERTY].__contains__, nodes):
         # "At most 0" denies the very edge that it mentions.
-        if all(limit.text.strip("0") for limit in (*maxima.get(node, ()), *counts.get(node, ()))):
+        limits = (*maxima.get(node, ()), *counts.get(node, ()))
+        if not limits or all(limit.text.strip("0") for limit in limits):
             fillers = [filler for role in FILLERS for filler in links[role].get(node, ())]
             predicates = filterfalse(is_blank, links[Role.ON_PROPERTY][node])
             yield from product(predicates, statements.operands(fillers, Role.UNION))

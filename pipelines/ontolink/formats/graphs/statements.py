@@ -4,7 +4,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from itertools import count
+from itertools import chain, count
 from typing import NamedTuple
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad
@@ -67,7 +67,7 @@ class Statements:
                 unused[triple.predicate] += 1
                 continue
             if (node := triple.subject) != last_node:
-                if not isinstance(node, NamedNode | BlankNode):
+                if type(node) is not NamedNode and type(node) is not BlankNode:
                     continue
                 last_node, subject = node, intern(node.value if type(node) is NamedNode else blank + node.value)
                 self.subjects.add(subject)
@@ -156,6 +156,10 @@ class Statements:
         """Return the nodes of which something is said in one of these roles."""
         return set().union(*(table.get(role, ()) for role in roles for table in (self.links, self.texts)))
 
+    def about_in_order(self, *roles: Role | Scope) -> Iterable[str]:
+        """Like `about`, but in the file's order, which is that of memory and so much faster to visit than a set's."""
+        return dict.fromkeys(chain(*(table.get(role, ()) for role in roles for table in (self.links, self.texts))))
+
     def linked(self, node: str, role: Role | Scope) -> list[str]:
         """Return the nodes that `node` points to in one role."""
         return self.links[role].get(node, [])
@@ -175,8 +179,8 @@ class Statements:
         while pending:
             if (node := pending.pop()) not in seen:
                 seen.add(node)
-                if is_blank(node):
-                    for operator in operators:
+                for operator in operators:
+                    if node in self.links[operator] and is_blank(node):
                         pending += self.list_items(node, operator)
         return seen
 
