@@ -254,11 +254,8 @@ class Alignment:
         result.sources, result.targets = self.targets, self.sources
         result.source_entities, result.target_entities = self.target_entities, self.source_entities
         result._notes = _objects([notes and (notes[0], tuple(map(inverted_record, notes[1]))) for notes in self._notes])
-        result.mapping_set = replace(
-            self.mapping_set,
-            metadata={other_side(slot): value for slot, value in self.mapping_set.metadata.items()},
-            columns=tuple(map(other_side, self.mapping_set.columns)),
-        )
+        metadata = {other_side(slot): value for slot, value in self.mapping_set.metadata.items()}
+        result.mapping_set = replace(self.mapping_set, metadata=metadata)
         return result
 
     def with_relations(self, relations: Sequence[str]) -> "Alignment":

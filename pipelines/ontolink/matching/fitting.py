@@ -15,7 +15,7 @@ from ontolink.base.text import normalise
 from ontolink.data.alignment import Alignment, Correspondence, MappingSet
 from ontolink.data.graph import Graph
 from ontolink.data.records import can_be_inverted
-from ontolink.formats.alignments.curies import Prefixes, is_iri
+from ontolink.formats.alignments.curies import PLACEHOLDER, Prefixes, is_iri
 from ontolink.formats.alignments.identifiers import same_terms
 
 logger = logging.getLogger(__name__)
@@ -130,8 +130,12 @@ def fit_pairs(source: Graph, target: Graph, given: Alignment) -> FittedPairs:
 
 
 def _inverted(given: Alignment) -> Alignment:
+    """Turn an alignment round, with the namespaces that it gives to each side's bare ids."""
     turned = given.inverted()
-    prefixes = {_OTHER_SIDE.get(prefix, prefix): iri for prefix, iri in given.mapping_set.prefixes.items()}
+    prefixes = {
+        prefix if iri.startswith(PLACEHOLDER) else _OTHER_SIDE.get(prefix, prefix): iri
+        for prefix, iri in given.mapping_set.prefixes.items()
+    }
     return turned.with_mapping_set(replace(turned.mapping_set, prefixes=prefixes))
 
 
