@@ -63,3 +63,15 @@ def test_the_servers_match_takes_broader_and_many_to_one(server):
     files = {"source": ("a.csv", codes), "target": ("b.csv", TERMS), "parameters": ("parameters", parameters)}
     reply = read_alignment_xml(io.BytesIO(requests.post(f"{server.url}/match", files=files).content), "reply")
     assert (reply.pairs(), reply.pairs("<")) == ({("1", "p"), ("2", "p")}, {("3", "k")})
+
+
+def test_a_broader_name_is_no_equivalent_unless_a_synonym_or_a_judge_says_so(server):
+    codes = graph_from("id,label,synonyms\n1,viral pneumonia,\n2,allergic asthma,asthma\n3,chronic kidney disease,\n")
+    confirmed = {"JudgeAnswer": 1.0, "JudgeScorer": 0.9}
+    pairs = [
+        Correspondence("1", "p", 0.6),
+        Correspondence("2", "a", 0.6),
+        Correspondence("3", "k", 0.9, "=", confirmed),
+    ]
+    kept = ontolink.stages.InexactFilter(server)(codes, graph_from(TERMS), Alignment(pairs))
+    assert kept.pairs() == {("2", "a"), ("3", "k")}

@@ -206,6 +206,12 @@ def test_scores_out_of_100_are_percentages(tmp_path, caplog):
     assert "percentages" in caplog.text
 
 
+@pytest.mark.parametrize("last", ["Total,,2.1", "g,h,70"])
+def test_one_odd_score_leaves_the_others_alone(tmp_path, last):
+    (tmp_path / "in.csv").write_text(f"source,target,score\na,b,0.9\nc,d,0.7\ne,f,0.5\n{last}\n")
+    assert [cell.confidence for cell in read_alignment(tmp_path / "in.csv")][:3] == [0.9, 0.7, 0.5]
+
+
 def test_null_is_an_id_except_in_melts_rejections(tmp_path):
     converted(tmp_path, "source,target,relation\nnull,a,=\nb,null,%\n", "out.rdf", start="in.csv")
     assert list(read_alignment(tmp_path / "out.rdf")) == [Correspondence("b", "", 1, "%"), Correspondence("null", "a")]

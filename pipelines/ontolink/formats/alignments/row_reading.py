@@ -35,11 +35,17 @@ _BROKEN_BY_SPACES = (*_IDS, "predicate_id", "predicate_modifier", "relation", "c
 
 def alignment_from_rows(rows: Iterable[Row], mapping_set: MappingSet, name: str, *, is_sssom: bool) -> Alignment:
     """Read rows by SSSOM's column names. Those of a plain table may have a `relation` instead of a predicate."""
-    listed = list(rows)
-    for place, record in listed:
-        checked_record(record, place)
+    given = list(rows)
+    # With neither two ids nor a relation, a row is a note, a total, or work not yet done.
+    listed = [
+        (place, checked_record(record, place))
+        for place, record in given
+        if "predicate_id" in record or "relation" in record or all(column in record for column in _IDS)
+    ]
     _scale_percentages([record for _, record in listed if "confidence" in record], name)
-    cells = _sssom_cells(listed, mapping_set, name) if is_sssom else _plain_cells(listed, name)
+    cells = _sssom_cells(listed, mapping_set, name) if is_sssom else _plain_cells(listed)
+    if left_out := len(given) - len(cells):
+        logger.warning("%s: left out %s rows that lack a source or a target", name, f"{left_out:,}")
     return Alignment(cells).with_mapping_set(mapping_set)
 
 
@@ -70,8 +76,10 @@ def _from_percent(value: float) -> str:
 
 
 def _scale_percentages(records: Sequence[dict[str, str]], name: str) -> None:
-    highest = max(map(stated_confidence, records), default=0)
-    if _HIGHEST_CONFIDENCE < highest <= 100:
+    scores = list(map(stated_confidence, records))
+    highest = max(scores, default=0)
+    # One mistyped score must not shrink all the others.
+    if _HIGHEST_CONFIDENCE < highest <= 100 and 2 * sum(score > 1 for score in scores) >= len(scores):
         logger.warning("%s: the scores go up to %g, so they are read as percentages", name, highest)
         for record in records:
             record["confidence"] = _from_percent(stated_confidence(record))
@@ -126,8 +134,8 @@ def _sssom_cells(rows: Iterable[Row], mapping_set: MappingSet, name: str) -> lis
     return cells
 
 
-def _plain_cells(rows: Iterable[Row], name: str) -> list[Correspondence]:
-    cells, unfinished = [], 0
+def _plain_cells(rows: Iterable[Row]) -> list[Correspondence]:
+    cells = []
     for place, record in rows:
         # An empty cell in a spreadsheet is work not yet done; only an explicit row says "no partner".
         symbol = record.get("relation", record.get("predicate_id"))
@@ -137,11 +145,8 @@ def _plain_cells(rows: Iterable[Row], name: str) -> list[Correspondence]:
         relation = _take_relation(record, place)
         ends = [record.get(column, "") for column in _IDS]
         if not all(ends) or ends == [NO_TERM, NO_TERM]:
-            unfinished += 1
             continue
         source, target = ("" if end == NO_TERM else end for end in ends)
         kept = {column: cell for column, cell in record.items() if column not in _IDS or cell == NO_TERM}
         cells.append(Correspondence(source, target, stated_confidence(record), relation, records=(kept,)))
-    if unfinished:
-        logger.warning("%s: left out %s rows that lack a source or a target", name, f"{unfinished:,}")
     return cells

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ontolink.data.alignment import Alignment, Correspondence
+from ontolink.data.judgements import ANSWERS, JUDGE_ANSWER
 from ontolink.data.records import (
     ANY_PREDICATE,
     EQUIVALENT,
@@ -105,6 +106,8 @@ def _complete(row: dict[str, str], cell: Correspondence, alignment: Alignment) -
         names = match_fields(left, right) if left and right and cell.relation == EQUIVALENT else {}
         is_lexical = names and not any(stage.endswith("Scorer") for stage in cell.evidence)
         row |= names
+        if answer := ANSWERS.get(cell.evidence.get(JUDGE_ANSWER, -1)):
+            row.setdefault("comment", f"An automated judge answered {answer}.")
         row.setdefault("mapping_justification", "semapv:LexicalMatching" if is_lexical else "semapv:CompositeMatching")
     row.setdefault("mapping_justification", "semapv:UnspecifiedMatching")
 

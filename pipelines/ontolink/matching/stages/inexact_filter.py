@@ -4,7 +4,9 @@ import numpy as np
 
 from ontolink.data.alignment import EQUIVALENT, Alignment
 from ontolink.data.graph import Family, Graph
+from ontolink.data.judgements import JUDGE_ANSWER, YES
 from ontolink.matching.broader.names import NameEvidence
+from ontolink.matching.features.likeness import evidence_column
 from ontolink.matching.stages.base import DoubtfulPairStage
 from ontolink.service.client import Models
 from ontolink.service.name_model import NameModel
@@ -13,7 +15,7 @@ from ontolink.service.name_model import NameModel
 class InexactFilter(DoubtfulPairStage):
     """Drops a pair if the name model holds one label to be broader than the other, and no two names to be the same.
 
-    Certain pairs and instances are left alone.
+    Certain pairs, those that a judge confirmed, and instances are left alone.
     """
 
     def __init__(self, server: Models, name_model: str | None = None) -> None:
@@ -21,7 +23,10 @@ class InexactFilter(DoubtfulPairStage):
 
     def on_doubtful(self, source: Graph, target: Graph, doubtful: Alignment, certain: Alignment) -> Alignment:
         sources, targets = source.rows(doubtful.sources), target.rows(doubtful.targets)
-        rows = np.flatnonzero((doubtful.relations == EQUIVALENT) & (source.families[sources] != Family.INSTANCE))
+        # A judge that proved useless leaves its answers, and no score.
+        is_confirmed = ("JudgeScorer" in doubtful.evidence) & (evidence_column(doubtful, JUDGE_ANSWER) == YES)
+        is_open = (doubtful.relations == EQUIVALENT) & ~is_confirmed
+        rows = np.flatnonzero(is_open & (source.families[sources] != Family.INSTANCE))
         names = NameEvidence(source, target, self.model)
         labels = names.label_relations(sources[rows], targets[rows])
         rows = rows[labels.broader + labels.narrower > 0.5]
