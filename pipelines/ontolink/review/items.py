@@ -1,68 +1,59 @@
-"""Chooses and orders the pairs that are worth a curator's time."""
+"""Scores an alignment once, and chooses and orders the pairs that are worth a curator's time."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
-from ontolink.data.alignment import EQUIVALENT, NO_PARTNER, Alignment, Correspondence
-from ontolink.matching import stages
-from ontolink.matching.run import MatchRun
-from ontolink.matching.stages.known_pairs import ACCEPTED, fitted_to
+import numpy as np
 
-_RUNNERS_UP = 3
+from ontolink.base.arrays import Ints, top_both_ways
+from ontolink.data.alignment import EQUIVALENT, Alignment
+from ontolink.data.conflicts import Conflict
+from ontolink.matching import stages
+from ontolink.matching.judging.worth import worth_asking
+from ontolink.matching.run import MatchRun
+from ontolink.matching.stages.conflict_filter import find_conflicts
+
+# Three runners-up, and the pair itself.
+_CANDIDATES_PER_ENTITY = 4
 _NEAR_MISS_SHARE = 0.4
+"""A pair of two unmatched entities is suggested from this share of the threshold up."""
 
 
 @dataclass(frozen=True)
-class ReviewItem:
-    """A pair with ontolink's confidence and evidence."""
+class ReviewItems:
+    """What ontolink thinks of an alignment."""
 
-    pair: Correspondence
-    given_confidence: float | None
-    """What the alignment stated; None for a near miss, which it does not hold."""
-    runners_up: list[Correspondence]
+    candidates: Alignment
+    """The pairs to review and each entity's best other partners, with ontolink's confidence and evidence."""
+    listed: Ints
+    """The rows of `candidates` that are in the alignment or are suggested, those most worth an answer first."""
+    result: Alignment
+    """What `match` makes of the same scores."""
+    conflicts: list[Conflict]
+    """Those that `match` avoids, and those within the alignment."""
 
-    @property
-    def doubt(self) -> float:
-        """The chance that the pair is on the wrong side of the result."""
-        return self.pair.confidence if self.given_confidence is None else 1 - self.pair.confidence
 
+def review_items(run: MatchRun, given: Alignment | None, threshold: float | None = None) -> ReviewItems:
+    """Score the `given` pairs among all other candidates. Without any, the result of the match is reviewed."""
+    threshold = run.preset.threshold if threshold is None else threshold
+    scored = run.scored(given, keep_given=True)
+    result = run.select(scored, threshold)
+    given = result if given is None else given
+    is_given, matched = scored.among(given.pairs()), given.select(given.relations == EQUIVALENT)
 
-def review_items(run: MatchRun, alignment: Alignment, threshold: float) -> list[ReviewItem]:
-    """Rescore an alignment from any tool, add the near misses, and put the most doubtful pairs first."""
-    graphs = run.graphs[0], run.graphs[1]
-    given = fitted_to(*graphs, alignment)
-    scored = stages.CertainMerger()(*graphs, run.scored(given, keep_given=True))
-    scores = {(cell.source, cell.target): cell for cell in scored}
-    rivals = defaultdict(list)
-    everything = scored.union(run.scored(keep_rivals=True))
-    for cell in sorted(everything, key=lambda cell: (-cell.confidence, cell.target)):
-        rivals[cell.source].append(cell)
+    near = scored.select(scored.confidences >= _NEAR_MISS_SHARE * threshold)
+    taken_sources, taken_targets = {*matched.sources, *result.sources}, {*matched.targets, *result.targets}
+    near = near.select(near.is_between(set(near.sources) - taken_sources, set(near.targets) - taken_targets))
+    suggested = result.pairs() | stages.MaxWeightExtractor()(*run.graphs, near).pairs()
+    suggested |= {(conflict.source, conflict.target) for conflict in result.conflicts}
+    is_listed = is_given | scored.among(suggested)
 
-    def item(pair: Correspondence, given_confidence: float | None) -> ReviewItem:
-        return ReviewItem(
-            pair, given_confidence, [c for c in rivals[pair.source] if c.target != pair.target][:_RUNNERS_UP]
-        )
+    sources, targets = run.graphs[0].rows(scored.sources), run.graphs[1].rows(scored.targets)
+    kept = np.flatnonzero(is_listed | top_both_ways(sources, targets, scored.confidences, _CANDIDATES_PER_ENTITY))
+    kept = kept[np.lexsort((targets[kept], sources[kept]))]
+    candidates, listed = scored.select(kept), np.flatnonzero(is_listed[kept])
+    worth = worth_asking(candidates.confidences[listed], is_given[kept][listed], threshold)
 
-    items = []
-    for cell in given:
-        if cell.source not in NO_PARTNER and cell.target not in NO_PARTNER:
-            # A pair that a user accepted, or gave another relation, is not the model's to judge.
-            is_judged = cell.relation == EQUIVALENT and ACCEPTED not in cell.evidence
-            unscored = Correspondence(cell.source, cell.target, 0.0)
-            items.append(item(scores.get((cell.source, cell.target), unscored) if is_judged else cell, cell.confidence))
-    matched = given.select(given.relations == EQUIVALENT)
-    sources, targets, listed = (
-        set(matched.sources),
-        set(matched.targets),
-        set(zip(given.sources, given.targets, strict=True)),
-    )
-    near = Alignment(
-        cell
-        for pair, cell in scores.items()
-        if cell.confidence >= _NEAR_MISS_SHARE * threshold
-        and pair[0] not in sources
-        and pair[1] not in targets
-        and pair not in listed
-    )
-    items += [item(cell, None) for cell in stages.MaxWeightExtractor()(*graphs, near)]
-    return sorted(items, key=lambda entry: (-entry.doubt, entry.pair.source, entry.pair.target))
+    conflicts = list(result.conflicts)
+    if not given.pairs() <= result.pairs():
+        conflicts += find_conflicts(*run.graphs, scored.select(is_given))
+    return ReviewItems(candidates, listed[np.argsort(-worth, kind="stable")], result, conflicts)
