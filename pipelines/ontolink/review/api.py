@@ -49,7 +49,7 @@ def write_review(
     with _session(alignment, source, target, options) as session:
         session.score()
     with open_output(path) as file:
-        file.write(session.page())
+        file.write(session.offline_page())
     return session.pair_count()
 
 
@@ -78,6 +78,7 @@ def serve_review(
     with _listen(port) as listener, _session(alignment, source, target, options) as session:
         session.score(earlier)
         file = DecisionsFile(path, session.decisions_text)
+        session.served_page(file.path.name)  # Made now, so that the address answers at once.
         serve_locally(session, file, listener, open_browser=open_browser, on_ready=on_ready)
 
 

@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -29,7 +30,8 @@ class DecisionsFile:
     def __init__(self, path: Path, as_text: Callable[[Alignment], str]) -> None:
         self.path = path.resolve()
         self._as_text = as_text
-        self._lock = FileLock(self.path.with_name(f".{self.path.name}.lock"))
+        self._threads = threading.Lock()
+        self._processes = FileLock(self.path.with_name(f".{self.path.name}.lock"))
         self._seen: tuple[int, ...] | None = None
         self._revision, self._text = "", b""
 
@@ -49,13 +51,13 @@ class DecisionsFile:
 
     def read(self) -> tuple[str, bytes]:
         """Return the latest revision and its text."""
-        with self._lock:
+        with self._threads:
             self._catch_up()
             return self._revision, self._text
 
     def write(self, text: bytes, revision: str) -> str | None:
         """Replace that revision, and return the new one once it is on disk. Return None if it is not the latest."""
-        with self._lock:
+        with self._threads, self._processes:
             self._catch_up()
             if revision != self._revision:
                 return None

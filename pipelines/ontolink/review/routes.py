@@ -21,7 +21,7 @@ def review_routes(find_session: Callable[[str], ReviewSession], file: DecisionsF
 
     @routes.get("/")
     def page(secret: str) -> Response:
-        html = find_session(secret).page(is_served=True, decisions_file=file.path.name if file else None)
+        html = find_session(secret).served_page(file.path.name if file else None)
         return Response(html, mimetype="text/html")
 
     @routes.route("/decisions", methods=["GET", "PUT"])

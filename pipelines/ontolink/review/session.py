@@ -32,6 +32,7 @@ class ReviewSession:
         self.graphs = source, target
         self._options = options
         self._lock = threading.Lock()
+        self._served_page: bytes | None = None
         given = fit_pairs(source, target, Alignment() if alignment is None else alignment)
         self.alignment = given.whole
         self._to_score = None if alignment is None else given.usable
@@ -56,6 +57,7 @@ class ReviewSession:
         threshold = settings.pop("threshold", None)
         with self._lock, match_run(*self.graphs, **settings) as run:
             self.items = review_items(run, self._to_score, threshold)
+            self._served_page = None
             if self._to_score is None:
                 self.alignment = self._to_score = self.items.result
 
@@ -82,8 +84,17 @@ class ReviewSession:
         labelled = labelled.described_by(*({iri: graph[iri] for iri in iris if iri in graph} for graph, iris in sides))
         return encode_alignment(labelled, "page.sssom.tsv").decode()
 
-    def page(self, *, is_served: bool = False, decisions_file: str | None = None) -> bytes:
-        """Return the page. It keeps decisions in the browser, unless a server offers it a `decisions_file`."""
+    def offline_page(self) -> bytes:
+        """Return the page that needs no server, and keeps decisions in the browser."""
+        return self._page(is_served=False, decisions_file=None)
+
+    def served_page(self, decisions_file: str | None) -> bytes:
+        """Return the page for the routes of routes.py. Without a file's name, it too keeps decisions in the browser."""
+        with self._lock:
+            self._served_page = self._served_page or self._page(is_served=True, decisions_file=decisions_file)
+            return self._served_page
+
+    def _page(self, *, is_served: bool, decisions_file: str | None) -> bytes:
         prefixes, metadata = Prefixes(self._prefixes), self.alignment.mapping_set.metadata
         entities = [
             shown_entities(self.graphs[0], "source", prefixes),

@@ -3,7 +3,7 @@
 // A state is {record, past, future, outcome}. `past` and `future` hold steps: what one action changed, before and after.
 // `outcome` tells what the last action did. An action that decides carries `by`, the curator and the date.
 
-import { EXACT, MANUAL, SIDES, commentHolder, decisionOn, isDenial, isEquivalence, isExact, isLone, isMatch, loneOf, mainRow, matchesOf, rivalsOf, rulingEntry, supersededBy, verdictOf } from "./record.js";
+import { EXACT, MANUAL, SIDES, commentHolder, decisionOn, isClearable, isDenial, isEquivalence, isExact, isLone, isMatch, loneOf, mainRow, matchesOf, rivalsOf, rulingEntry, supersededBy, verdictOf } from "./record.js";
 
 // These cells tell who or what made a statement, and how sure it was. They do not carry over to another's statement.
 const PROVENANCE = /^(author_|reviewer_|review_date|record_id|mapping_(tool|date|cardinality)|similarity_|semantic_similarity|curation_rule|match_string|confidence|predicate_(modifier|label))|_(match_field|preprocessing)$/;
@@ -127,8 +127,7 @@ const ACTIONS = {
   },
 
   clear(draft, { pair }) {
-    const entry = rulingEntry(draft.project, draft.record, pair);
-    if (entry && decisionOn(draft.record, entry)) draft.leaveOpen(entry);
+    if (isClearable(draft.project, draft.record, pair)) draft.leaveOpen(rulingEntry(draft.project, draft.record, pair));
   },
 
   comment(draft, { pair, text }) {

@@ -68,8 +68,11 @@ export class Catalogue {
     if (item) return item;
     const end = (side) => {
       if (!pair[side]) return null;
-      const [label, id] = [statedLabel(pair.rows && pair, side) ?? "", (pair.rows && mainRow(pair)?.[ID_COLUMNS[side]]) ?? pair[side]];
-      return this.entity(side, pair[side]) ?? { id, label, iri: pair[side], title: label || id, side, kind: "", isGone: true };
+      const entity = this.entity(side, pair[side]);
+      if (entity) return entity;
+      const row = pair.rows && mainRow(pair);
+      const [label, id] = [row?.[LABEL_COLUMNS[side]] ?? "", row ? (row[ID_COLUMNS[side]] ?? "") : pair[side]];
+      return { id, label, iri: pair[side], title: label || id, side, kind: "", isGone: true };
     };
     item = { key: pair.key, source: pair.source, target: pair.target, ends: ends ?? { source: end("source"), target: end("target") }, rank: Infinity, score: undefined };
     this.#items.set(pair.key, item);

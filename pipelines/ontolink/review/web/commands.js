@@ -5,7 +5,7 @@ import { isSuggestion, resolved } from "./filters.js";
 import { relationName } from "./list.js";
 import { openPicker } from "./picker.js";
 import { quoted } from "./reasons.js";
-import { SIDES, isLone, rivalsOf, supersededBy, verdictOf } from "./record.js";
+import { SIDES, isClearable, isLone, rivalsOf, supersededBy, verdictOf } from "./record.js";
 import { callServer } from "./stores.js";
 
 const inShort = ({ ends }) => SIDES.filter((side) => ends[side]).map((side) => quoted(ends[side].title)).join(" and ");
@@ -48,7 +48,7 @@ export function commandsOf(screen) {
     const items = screen.shown.map((row) => resolved(catalogue, screen.record, row));
     const open = items.filter((item) => verdictOf(catalogue, screen.record, item) === "undecided");
     const [pairs, alone] = [open.filter((item) => !isLone(item)), open.filter(isLone)];
-    const decided = items.filter((item) => verdictOf(catalogue, screen.record, item) !== "undecided");
+    const decided = items.filter((item) => isClearable(catalogue, screen.record, item));
     const choices = {
       accept: [pairs, `Accept ${counted(pairs.length, "undecided pair")}`, "Accepted"],
       reject: [pairs, `Reject ${counted(pairs.length, "undecided pair")}`, "Rejected"],

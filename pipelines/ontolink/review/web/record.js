@@ -124,6 +124,12 @@ export function verdictOf(project, record, pair) {
   return row.mapping_justification === MANUAL || decisionOn(record, pair) ? "accepted" : "undecided";
 }
 
+/** Whether it is the curator's own decision that rules a pair. */
+export function isClearable(project, record, pair) {
+  const entry = rulingEntry(project, record, pair);
+  return Boolean(entry && decisionOn(record, entry));
+}
+
 /** Returns the pair that a comment on this one belongs to: itself, unless a "no match" overrules it. */
 export function commentHolder(project, record, pair) {
   return record.entries.get(pair.key) ?? rulingEntry(project, record, pair) ?? pair;

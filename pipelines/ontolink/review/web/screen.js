@@ -5,7 +5,7 @@ import { drawDetail } from "./detail.js";
 import { byId, counted, element, setText } from "./dom.js";
 import { filtered, isSuggestion, passes, resolved } from "./filters.js";
 import { RELATION_NAMES, drawList, relationName, scrollToRow } from "./list.js";
-import { SIDES, commentOn, decisionOn, isEquivalence, isLone, isMatch, mainRow, rulingEntry, verdictOf } from "./record.js";
+import { SIDES, commentOn, isClearable, isEquivalence, isLone, isMatch, mainRow, verdictOf } from "./record.js";
 
 const FILTERS = ["search", "group", "state", "relation", "kind", "lowest", "highest", "order"];
 
@@ -128,9 +128,8 @@ export class Screen {
     setText("predicate-hint", predicate === predicateOf(catalogue, record, item) || isLone(item) ? "" : "Accept to save this relation.");
     const comment = commentOn(catalogue, record, item);
     if (byId("comment").value !== comment) byId("comment").value = comment;
-    const ruling = rulingEntry(catalogue, record, item);
     byId("accept").ariaDisabled = byId("reject").ariaDisabled = String(isLone(item));
-    byId("clear").ariaDisabled = String(!ruling || !decisionOn(record, ruling));
+    byId("clear").ariaDisabled = String(!isClearable(catalogue, record, item));
   }
 
   draw() {
