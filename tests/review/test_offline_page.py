@@ -148,3 +148,6 @@ def test_it_suits_small_windows_and_assistive_technology(tab, organs_page):
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         assert page.locator("#entities article").first.bounding_box()["width"] > 280
         assert page.locator("header").bounding_box()["height"] < height / 3
+        page.focus("#list")
+        curator.press("j")
+        assert 0 < page.locator("#entities h2").first.bounding_box()["y"] < height * 0.9

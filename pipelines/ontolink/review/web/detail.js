@@ -72,7 +72,7 @@ function history(catalogue, record, item) {
   if (given && !isLone(item)) {
     const confidence = given.confidence ? `, at ${Number(given.confidence).toFixed(2)}` : "";
     sentences.push(`The alignment says: ${given.predicate_modifier ? "not " : ""}${relationName(given.predicate_id)}${confidence}.`);
-  } else if (isSuggestion(catalogue, item) && !decisionOn(record, item)) sentences.push("A suggestion: it enters the result only if you accept it.");
+  } else if (isSuggestion(catalogue, item) && !decisionOn(record, item)) sentences.push("It enters the result only if you accept it.");
   if (!isLone(item) && catalogue.scoreOf(item) !== null) {
     const choice = catalogue.chosen.has(item.score) ? "" : ", and it would not match them";
     sentences.push(`ontolink's confidence is ${catalogue.confidenceOf(item).toFixed(2)}${choice}.`);

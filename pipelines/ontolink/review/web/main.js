@@ -37,10 +37,11 @@ function connectKeys(screen) {
       if ((key === "enter" && !isNewLine && !event.target.matches("select")) || key === "escape") (event.preventDefault(), backToList());
       return;
     }
+    if (event.target === byId("detail") && key.startsWith("arrow")) return; // There the arrows scroll.
     const move = moves[key] ?? (event.target === byId("list") ? movesInList[key] : undefined);
     let handle;
     if (event.ctrlKey || event.metaKey) handle = key === "z" && (() => byId(event.shiftKey ? "redo" : "undo").click());
-    else if (move) return (event.preventDefault(), screen.select(screen.position + move));
+    else if (move) return (event.preventDefault(), screen.moveOn(move));
     else if (key in BUTTON_KEYS) handle = () => byId(BUTTON_KEYS[key]).click();
     else if (key === "c" || key === "/") handle = () => byId(key === "c" ? "comment" : "search").focus();
     else if (/^[1-3]$/.test(key) && screen.item) handle = () => byId("choices").children[key - 1]?.click();
@@ -68,8 +69,8 @@ function connectControls(screen, data) {
   const { choose, ...commands } = commandsOf(screen);
   screen.onChoose = choose;
   for (const [id, command] of Object.entries(commands)) byId(id).onclick = () => byId(id).ariaDisabled !== "true" && void command();
-  byId("previous").onclick = () => screen.select(screen.position - 1);
-  byId("next").onclick = () => screen.select(screen.position + 1);
+  byId("previous").onclick = () => screen.moveOn(-1);
+  byId("next").onclick = () => screen.moveOn(1);
   byId("filters").oninput = () => screen.refilter();
   byId("rows").onmousedown = ({ target }) => void (target.closest(".row") && screen.select(Number(target.closest(".row").dataset.place)));
   byId("list").onscroll = window.onresize = () => drawList(catalogue, ledger, screen);
@@ -78,7 +79,8 @@ function connectControls(screen, data) {
   byId("curator").value = preferences.get("ontolink-curator") ?? "";
   byId("curator").oninput = ({ target }) => preferences.set("ontolink-curator", target.value);
   byId("again").hidden = !data.isServed;
-  byId("more-filters").open = matchMedia("(min-width: 56rem) and (min-height: 40rem)").matches;
+  const hasRoom = matchMedia("(min-width: 56rem) and (min-height: 40rem)");
+  (hasRoom.onchange = () => (byId("more-filters").open = hasRoom.matches))();
   for (const button of document.querySelectorAll("dialog .close")) button.onclick = () => button.closest("dialog").close();
 }
 

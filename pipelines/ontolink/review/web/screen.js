@@ -71,10 +71,12 @@ export class Screen {
     byId("detail").scrollTop = 0;
   }
 
-  /** Moves on from the row that has just been decided. */
+  /** Moves along the list. In a small window it also scrolls to the pair, which must be seen to be decided. */
   moveOn(step) {
     if (this.#drawn !== this.record) this.#followRecord();
     this.select(this.position + step);
+    const { top } = byId("entities").getBoundingClientRect();
+    if (top < 0 || top > 0.7 * innerHeight) scrollBy(0, byId("detail").getBoundingClientRect().top);
   }
 
   /** Adds the pairs that a decision has brought into being at the end of the list, and drops those that are no more. */
