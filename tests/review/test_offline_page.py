@@ -52,6 +52,9 @@ def test_projects_share_no_decisions_and_an_export_can_be_loaded(tab, projects):
     assert curator.decisions() == set()
     curator.load(projects / "target.csv")
     curator.sees("#notices", "target.csv was not loaded: it is not an SSSOM table")
+    (projects / "wide.tsv").write_text(fruit.read_text(), "utf-16")
+    curator.load(projects / "wide.tsv")
+    curator.sees("#notices", "it is not UTF-8")
 
     curator.open(projects / "fruit.html")
     curator.find("apple", "r")

@@ -26,6 +26,14 @@ export async function resultFile(catalogue, ledger, cellsInHeader, name) {
   return name.endsWith(".tsv") ? text : (await callServer(`download/${name}`, { method: "POST", body: new Blob([text]) })).blob();
 }
 
+function utf8(bytes) {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new Error("it is not UTF-8 text; save it as UTF-8, or run it through ontolink convert");
+  }
+}
+
 function recordIn(text, prefixes) {
   const table = prefixes.adopt(readSssom(text));
   if (!table.columns.includes("predicate_id") || !table.columns.includes("object_id")) throw new Error("it lacks the column predicate_id or object_id");
@@ -103,7 +111,7 @@ function offerDiffering(ledger, differing, incoming, origin) {
 export async function loadFile(catalogue, ledger, file) {
   let incoming;
   try {
-    incoming = recordIn(await file.text(), ledger.prefixes);
+    incoming = recordIn(utf8(await file.arrayBuffer()), ledger.prefixes);
   } catch (error) {
     return showNotice(`${file.name} was not loaded: ${error.message}.`);
   }
