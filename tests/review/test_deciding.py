@@ -131,7 +131,7 @@ def test_comments_authors_and_the_cut_off_are_kept_and_steer_the_next_match(tab,
     assert {cell.relation for cell in again if cell.source.endswith(("valve", "rib1"))} == {"<"}
 
     result = {row["subject_id"]: row for row in sssom_rows(curator.download("result"))}
-    assert "m:whisker" not in result
+    assert ("m:whisker" in result, "m:gut" in result) == (False, True)
     assert result["m:MA_0000009"]["comment"] == "l'avis d'Émile"
     assert (result["m:organ"]["mapping_tool"], result["m:valve"].get("mapping_tool")) == ("another tool", None)
 

@@ -2,7 +2,7 @@
 //
 // An item is a row of the list: a pair with `ends`, its two entities. A lone entity's other end is null.
 
-import { SIDES, entriesOf, isLone, loneOf, mainRow, pairOf } from "./record.js";
+import { SIDES, entriesOf, isDenial, isEquivalence, isLone, loneOf, mainRow, pairOf } from "./record.js";
 import { WordIndex, folded, namesOf, searchTextOf } from "./search.js";
 import { NO_TERM, readSssom } from "./sssom.js";
 
@@ -16,6 +16,7 @@ export const isCalled = (entity, label) => !entity.label || label === entity.lab
 export class Catalogue {
   entities = {};
   #byIri = {};
+  hasWordIndexes = false;
   #items = new Map();
   #wordIndexes = {};
   #hasInverseLinks = false;
@@ -99,13 +100,18 @@ export class Catalogue {
     return item.score;
   }
 
-  /** Returns ontolink's confidence, or else the one that the alignment states, if any. */
+  /** Returns ontolink's confidence that a pair is an exact match, if it has scored the pair. */
+  scoredConfidence(pair) {
+    return this.scores.confidences[this.scoreOf(pair)];
+  }
+
+  /** Returns ontolink's confidence; or the alignment's, for a pair that has no score or is stated in another relation. */
   confidenceOf(pair) {
     if (isLone(pair)) return undefined;
-    const score = this.scoreOf(pair);
-    if (score !== null) return this.scores.confidences[score];
     const row = mainRow(this.given.get(pair.key));
-    return row?.confidence && !row.predicate_modifier ? Number(row.confidence) : undefined;
+    if (!row || isDenial(row)) return this.scoredConfidence(pair);
+    const stated = row.confidence ? Number(row.confidence) : undefined;
+    return isEquivalence(row.predicate_id) ? (this.scoredConfidence(pair) ?? stated) : stated;
   }
 
   /** Returns the ids and labels for a new row about a pair. */
@@ -153,5 +159,6 @@ export class Catalogue {
       }
       this.#wordIndexes[side] = index;
     }
+    this.hasWordIndexes = true;
   }
 }

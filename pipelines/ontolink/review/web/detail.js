@@ -9,7 +9,9 @@ import { SIDES, decisionOn, isLone, mainRow, matchesOf, rulingEntry, verdictOf }
 import { folded, namesOf, splitAtWords, wordsOf } from "./search.js";
 
 const RUNNERS_UP = 3;
-const TEXTS_UNFOLDED = 15;
+// More than these are folded away.
+const NAMES_SHOWN = 20;
+const LINKS_SHOWN = 6;
 
 /** Marks the words of a name that none of the other entity's names has. */
 function withDifferences(name, other) {
@@ -18,11 +20,11 @@ function withDifferences(name, other) {
   return splitAtWords(name).map((part, place) => (place % 2 && !theirs.has(folded(part)) ? element("mark", {}, part) : part));
 }
 
-function facts(heading, texts) {
+function facts(heading, texts, shown = LINKS_SHOWN) {
   if (!texts.length) return [];
-  const rest = texts.slice(TEXTS_UNFOLDED);
+  const rest = texts.slice(shown);
   const more = rest.length > 0 && element("details", { ontoggle: () => more.lastChild.replaceChildren(rest.join(" · ")) }, element("summary", {}, `${rest.length} more`), element("span", {}));
-  return [element("dt", {}, heading), element("dd", { dir: "auto" }, texts.slice(0, TEXTS_UNFOLDED).join(" · "), more)];
+  return [element("dt", {}, heading), element("dd", { dir: "auto" }, texts.slice(0, shown).join(" · "), more)];
 }
 
 function entityCard(catalogue, item, side) {
@@ -39,7 +41,7 @@ function entityCard(catalogue, item, side) {
     element(
       "dl",
       {},
-      ...facts("Other names", (entity.synonyms ?? []).map(([text, note]) => (note ? `${text} (${note})` : text))),
+      ...facts("Other names", (entity.synonyms ?? []).map(([text, note]) => (note ? `${text} (${note})` : text)), NAMES_SHOWN),
       ...facts("Definition", entity.definitions ?? []),
       ...[...Map.groupBy(linked, ([heading]) => heading)].flatMap(([heading, group]) => facts(heading, group.map(([, text]) => text))),
     ),
@@ -49,7 +51,7 @@ function entityCard(catalogue, item, side) {
 /** Returns the lines that tell a possible partner from its namesakes, and say whether it is taken. */
 export function partnerLines(catalogue, record, entity, partner) {
   const pair = catalogue.between(entity, partner);
-  const confidence = catalogue.scoreOf(pair) === null ? "" : `${catalogue.confidenceOf(pair).toFixed(2)} · `;
+  const confidence = catalogue.scoreOf(pair) === null ? "" : `${catalogue.scoredConfidence(pair).toFixed(2)} · `;
   const [heading, place] = partner.links?.length ? catalogue.linksOf(partner)[0] : [];
   const others = matchesOf(catalogue, record, partner.side, partner.iri).filter((entry) => entry.key !== pair.key);
   const verdict = verdictOf(catalogue, record, pair);
@@ -75,7 +77,7 @@ function history(catalogue, record, item) {
   } else if (isSuggestion(catalogue, item) && !decisionOn(record, item)) sentences.push("It enters the result only if you accept it.");
   if (!isLone(item) && catalogue.scoreOf(item) !== null) {
     const choice = catalogue.chosen.has(item.score) ? "" : ", and it would not match them";
-    sentences.push(`ontolink's confidence is ${catalogue.confidenceOf(item).toFixed(2)}${choice}.`);
+    sentences.push(`ontolink's confidence in an exact match is ${catalogue.scoredConfidence(item).toFixed(2)}${choice}.`);
   }
   if (verdictOf(catalogue, record, item) !== "undecided") {
     const row = mainRow(rulingEntry(catalogue, record, item));
@@ -113,7 +115,7 @@ export function drawDetail(catalogue, ledger, item, entity, choose) {
     element("button", { className: "choice", onclick: () => choose(partner) }, element("kbd", {}, String(place + 1)), " ", ...partnerLines(catalogue, record, entity, partner)),
   );
   setText("choices-title", isLone(item) ? "Suggestions" : "Runners-up");
-  byId("choices").replaceChildren(...(choices.length ? choices : [element("p", { className: "quiet" }, "No other entity is alike.")]));
+  byId("choices").replaceChildren(...(choices.length ? choices : [element("p", { className: "quiet" }, catalogue.hasWordIndexes ? "No other entity is alike." : "Looking for similar names…")]));
   // The focus must not stay on a button that now stands for another entity.
   if (focused >= 0) byId("list").focus({ preventScroll: true });
 }

@@ -81,7 +81,7 @@ function isUnder(catalogue, entity, ancestor) {
 }
 
 function addRivals(catalogue, record, item, reasons) {
-  const confidence = catalogue.scoreOf(item) === null ? 1 : catalogue.confidenceOf(item);
+  const confidence = catalogue.scoredConfidence(item) ?? 1;
   for (const side of SIDES) {
     const entity = item.ends[side];
     const taken = matchesOf(catalogue, record, side, entity.iri).filter((entry) => entry.key !== item.key && isExact(entry));
@@ -90,8 +90,8 @@ function addRivals(catalogue, record, item, reasons) {
     if (taken.length) reasons.con.push(`The ${side} is ${isMatch(catalogue, record, item) ? "also" : "already"} matched to ${inWords(titles)}.`);
     const best = entity.candidates && catalogue.partnersFor(entity, 1)[0];
     const rival = best && !partners.includes(best) && catalogue.between(entity, best);
-    if (rival && catalogue.confidenceOf(rival) > Math.max(confidence, LEAST_RIVAL)) {
-      reasons.con.push(`For the ${side}, ${quoted(best.title)} is more likely (${catalogue.confidenceOf(rival).toFixed(2)}).`);
+    if (rival && catalogue.scoredConfidence(rival) > Math.max(confidence, LEAST_RIVAL)) {
+      reasons.con.push(`For the ${side}, ${quoted(best.title)} is more likely (${catalogue.scoredConfidence(rival).toFixed(2)}).`);
     }
   }
 }
