@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 import ontolink
-from broader_tasks import BroaderTask, vocabulary_task
+from broader_tasks import BroaderTask, vocabulary_task, with_strangers
 from ontolink import Alignment, Graph
 from ontolink.base.arrays import ranks_within
 from ontolink.matching.api import match_run
@@ -35,11 +35,13 @@ def examples(task: BroaderTask, server: Models, share: float) -> BroaderExamples
 def fit(data: Path, curated: BroaderTask, server: Models) -> None:
     """Write the shipped weights. Where there is a hierarchy, the curated task counts five times as much as the rest."""
     tasks = [examples(curated, server, 0.5)]
-    for name in VOCABULARIES:
-        vocabulary = ontolink.read_graph(data / "vocabularies" / f"{name}.jsonl.gz")
-        for seed, is_flat in enumerate((False, True)):
-            task = vocabulary_task(vocabulary, is_flat=is_flat, seed=seed)
-            tasks.append(examples(task, server, 0.1 if is_flat else 0.02))
+    vocabularies = {name: ontolink.read_graph(data / "vocabularies" / f"{name}.jsonl.gz") for name in VOCABULARIES}
+    for name, vocabulary in vocabularies.items():
+        tasks.append(examples(vocabulary_task(vocabulary, is_flat=False, seed=0), server, 0.02))
+        flat = vocabulary_task(vocabulary, is_flat=True, seed=1)
+        tasks.append(
+            examples(with_strangers(flat, vocabularies["go" if name == "wordnet" else "wordnet"]), server, 0.2)
+        )
     credit = "MGI's MP to HP mappings (the training half), EFO, GO, MeSH, Mondo and Open English WordNet"
     lines = ",\n".join(f'    "{name}": {weights}' for name, weights in fit_weights(tasks).items())
     WEIGHTS_FILE.write_text(f'{{\n  "fitted_on": "{credit}",\n  "weights": {{\n{lines}\n  }}\n}}\n')

@@ -9,6 +9,7 @@ from ontolink.data.graph import Entity, Name
 from ontolink.data.held_out import is_held_out
 
 _SOURCES = 300
+_STRANGERS = 100
 _MAX_TARGETS = 12_000
 _MATCHED_SHARE = 0.5
 _MISPLACED_SHARE = 0.3
@@ -61,6 +62,15 @@ def vocabulary_task(vocabulary: Graph, *, is_flat: bool, seed: int) -> BroaderTa
     matched = [] if is_flat else [iri for iri in sorted(in_target) if chance.random() < _MATCHED_SHARE]
     exact = Alignment(Correspondence(f"own:{iri}", iri) for iri in matched)
     return BroaderTask(source, target, exact, {(f"own:{iri}", up) for iri in asked for up in nearest(iri, in_target)})
+
+
+def with_strangers(task: BroaderTask, other: Graph) -> BroaderTask:
+    """Add sources from a vocabulary on another subject. They teach that some sources have no broader target."""
+    chosen = random.Random(0).sample(other.entities, _STRANGERS)
+    strangers = [Entity(f"stranger:{entity.iri}", Kind.CONCEPT, entity.names[:1]) for entity in chosen]
+    return task._replace(
+        source=Graph([*task.source, *strangers]), broader=task.broader | {(entity.iri, "") for entity in strangers}
+    )
 
 
 def _parents(vocabulary: Graph, iri: str) -> list[str]:

@@ -53,8 +53,8 @@ def test_fitting_finds_the_feature_that_tells_and_the_chance_of_none():
     is_right = is_marked & (sources % 4 > 0)
     candidates = BroaderCandidates(sources, sources, {"mark": is_marked * 1.0, "ancestor": chance.random(600)})
     found = probabilities(candidates, fit_weights([BroaderExamples(candidates, is_right, 1)]))
-    assert abs(found[is_marked].mean() - 0.75) < 0.03
-    assert found[~is_marked].max() < 0.02
+    assert abs(found[is_marked].mean() - 0.75) < 0.05
+    assert found[~is_marked].max() < 0.05
 
 
 def test_the_servers_match_takes_broader_and_many_to_one(server):

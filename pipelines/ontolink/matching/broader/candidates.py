@@ -64,7 +64,14 @@ def broader_candidates(
     features["ancestor_confidence"] = _at(ancestors @ partners, places, targets) / np.maximum(
         features["ancestor"], 1e-9
     )
-    features |= _place_in_hierarchy(target, above_target, votes, places, targets)
+    partners_below = _shares(above_source.T.tocsr() @ partners)
+    relatives = {
+        "near_names": near,
+        "descendants": partners_below[asking],
+        "siblings": _shares(source.hierarchy[asking] @ partners_below),
+        "cousins": _shares(ancestors @ partners_below),
+    }
+    features |= _place_in_hierarchy(target, above_target, votes, relatives, places, targets)
     features["taken_by_no_ancestor"] = np.isin(targets, ends[1]) & (features["ancestor"] == 0)
     features |= names.shared_words(sources, targets, above_source)
     relations = names.label_relations(sources, targets)
@@ -83,9 +90,9 @@ def broader_candidates(
 
 
 def _place_in_hierarchy(
-    target: Graph, above: Matrix, votes: dict[str, Matrix], places: Ints, targets: Ints
+    target: Graph, above: Matrix, votes: dict[str, Matrix], relatives: dict[str, Matrix], places: Ints, targets: Ints
 ) -> dict[str, Floats]:
-    """The closest broader target lies under the partners of the source's ancestors, and above its near names."""
+    """The closest broader target lies under the partners of the source's ancestors, and above its relatives'."""
     at_or_above = binary(above + eye_array(len(target), format="csr"))
     of_ancestors, count = votes["ancestor"], votes["ancestor"].shape[0]
     weight = _at(of_ancestors, places, targets)
@@ -98,7 +105,8 @@ def _place_in_hierarchy(
         "above_an_ancestor": _at(of_ancestors @ binary(above), places, targets).clip(max=1),
         "under_ancestors": row_dots(_shares(of_ancestors), places, at_or_above, targets),
         "under_ancestors_names": row_dots(_shares(votes["named_like_ancestor"]), places, at_or_above, targets),
-        "holds_near_names": _at(votes["near_name"] @ at_or_above, places, targets),
+        **{f"holds_{name}": _at(shares @ at_or_above, places, targets) for name, shares in relatives.items()},
+        "depth": np.log1p(np.diff(above.indptr))[targets],
         "generality": np.log1p(np.bincount(above.indices, minlength=len(target)))[targets],
         "is_leaf": np.bincount(target.hierarchy.indices, minlength=len(target))[targets] == 0,
     }

@@ -16,7 +16,7 @@ from ontolink.matching.broader.candidates import BroaderCandidates
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 _BIAS = "bias"
-_WEIGHT_DECAY = 1e-3
+_WEIGHT_DECAY = 4e-3
 
 
 class BroaderExamples(NamedTuple):
