@@ -10,7 +10,7 @@ _GUESSING_RATES = np.array([0.05, 0.3, 0.5, 0.7, 0.95])
 _YES_IF_RIGHT = np.concatenate([np.repeat(1 - _ERROR_RATES, len(_ERROR_RATES)), _GUESSING_RATES])
 _YES_IF_WRONG = np.concatenate([np.tile(_ERROR_RATES, len(_ERROR_RATES)), _GUESSING_RATES])
 _IS_GUESSING = _YES_IF_RIGHT == _YES_IF_WRONG
-_CHANCE_OF_GUESSING = 0.3
+_CHANCE_OF_GUESSING = 0.15
 """How likely it is, before any answer, that a judge's answers have nothing to do with the pairs."""
 
 
