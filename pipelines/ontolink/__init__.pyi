@@ -24,12 +24,14 @@ from .linking.linker_training import train_linker as train_linker
 from .linking.text_linker import TextLinker as TextLinker
 from .matching.api import match as match
 from .matching.api import rescore as rescore
+from .matching.judging.chat_judge import ChatJudge as ChatJudge
 from .matching.presets import Preset as Preset
 from .matching.training.classifier_training import train_classifier as train_classifier
 from .matching.training.matcher_training import train_matcher as train_matcher
 from .matching.training.sampled_tasks import Task as Task
 from .names.name_training import train_names as train_names
-from .review.page import write_review as write_review
+from .review.api import serve_review as serve_review
+from .review.api import write_review as write_review
 from .service.client import Client as Client
 from .service.name_protocol import NameSettings as NameSettings
 from .service.private_server import PrivateServer as PrivateServer

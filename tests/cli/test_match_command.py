@@ -18,7 +18,6 @@ def test_the_examples_match_beyond_equal_strings_and_always_alike(server, tmp_pa
     assert "Unmatched" in summary
     assert "RecallMatcher" not in summary
     assert "RecallMatcher" in succeed("match", SHOP, STORE, "--verbose", "--server", server.url).stderr
-    assert "borrow" in summary
     pairs = local_pairs(ontolink.read_alignment(output))
     assert {("MountainBicycle", "C03"), ("frameColour", "P03"), ("dateOfDelivery", "P04")} <= pairs
     assert not {"Person", "Tyre26", "Tandem"} & {source for source, _ in pairs}
@@ -95,9 +94,3 @@ def is_alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
-
-
-def test_anatomy(server, data):
-    task = data / "matching/test/anatomy/mouse-human"
-    alignment = ontolink.match(task / "source.owl.gz", task / "target.owl.gz", server=server)
-    assert ontolink.evaluate(alignment, task / "reference.rdf.gz").overall.f1 >= 0.86

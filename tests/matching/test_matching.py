@@ -26,7 +26,7 @@ def labelled(alignment):
 def test_the_direction_does_not_matter(server, shop, store):
     forward, backward = (ontolink.match(*pair, server=server) for pair in ((shop, store), (store, shop)))
     assert forward.pairs() == backward.inverted().pairs()
-    assert ontolink.evaluate(forward, REFERENCE).overall.f1 > 0.9
+    assert ontolink.evaluate(forward, REFERENCE).overall.f1 == 1
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,9 @@ _WORD = regex.compile(
     """,
     regex.V1 | regex.VERBOSE,
 )
-_SIGNS = str.maketrans({"≥": ">=", "⩾": ">=", "≧": ">=", "≤": "<=", "⩽": "<=", "≦": "<=", "−": "-", "–": "-", "‑": "-"})
+_SIGN_FORMS = str.maketrans(
+    {"≥": ">=", "⩾": ">=", "≧": ">=", "≤": "<=", "⩽": "<=", "≦": "<=", "−": "-", "–": "-", "‑": "-"}
+)
 _THOUSANDS_MARK = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _BARE_DECIMAL_POINT = re.compile(r"(?<![\w.])\.(?=\d)")
 # Only a letter on its own is a symbol; one beside other Greek letters is part of a Greek word.
@@ -37,6 +39,8 @@ _CODE_PUNCTUATION = str.maketrans("", "", "-./_")
 _MIN_CODE_CHARACTERS = 4
 _POSSESSIVE = regex.compile(r"['’]s\b")
 
+SIGNS = frozenset({"+", "-", "±", "<", ">", "<=", ">=", "≠"})
+"""The words that turn a name into another: CD4+ and CD4-, or age >= 65 and age <= 65."""
 FUNCTION_WORDS = frozenset(
     {"a", "an", "and", "are", "as", "at", "be", "by", "for", "from", "had", "has", "have", "in", "is", "it", "its"}
     | {"of", "on", "or", "that", "the", "this", "to", "was", "were", "which", "with"}
@@ -66,7 +70,9 @@ def words(text: str) -> list[str]:
     if not text.islower():
         text = _CAMEL_BOUNDARY.sub(" ", text)
     if not text.isascii():
-        text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text))).translate(_SIGNS)
+        text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text))).translate(
+            _SIGN_FORMS
+        )
         text = _GREEK_SYMBOL.sub(_letter_name, text.casefold())
     text = text.casefold()
     if "," in text or "." in text:

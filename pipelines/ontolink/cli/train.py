@@ -145,7 +145,12 @@ def linker(
 
 @train.command()
 @_task_options
-@click.option("--multilingual/--english", default=None, help="Which encoder.  [default: by the tasks' languages]")
+@click.option("--multilingual/--english", default=None, help="For which names.  [default: by the tasks' languages]")
+@click.option(
+    "--vocabulary", "vocabularies", metavar="FILE", multiple=True, help="One that `train names --hold-out` learnt from."
+)
+@click.option("--exclude", "excluded", metavar="IRI", multiple=True, help="Leave out the entities whose IRI begins so.")
+@options.name_model
 @_start_options
 @_training_options
 def matcher(**settings: Any) -> None:

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from ontolink.base.text import split_iri, words
 from ontolink.data.graph import Entity, Graph, Name, Scope
+from ontolink.matching.homonyms import with_qualified_homonyms
 
 # Every code has a digit or is in capitals. Most labels fail this one test, and need none of the slower ones.
 _MAY_HOLD_A_CODE = re.compile(r"\d|^\W?[A-Z]+\b|[A-Z]\W?$")
@@ -59,7 +60,12 @@ def with_compared_names(graph: Graph) -> Graph:
     A code that only decorates a name is left out, as in "E21 Person" or "Tuberculosis (A15-A19)". It only decorates if
     it repeats the entity's id, local name or notation, or if nearly every label has a code of that shape.
     Where a label is only a code, a name-like value or a short description becomes the preferred name.
+    A label that several entities share gains the words that tell their parents apart.
     """
+    return with_qualified_homonyms(_without_codes(graph))
+
+
+def _without_codes(graph: Graph) -> Graph:
     suspects = [entity for entity in graph if not entity.names or _MAY_HOLD_A_CODE.search(entity.label)]
     if not suspects:
         return graph

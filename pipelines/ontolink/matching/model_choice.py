@@ -1,10 +1,12 @@
 """Which models score a match. It is decided once, and the stages only ask."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ontolink.data.graph import Graph
 from ontolink.data.languages import needs_multilingual
+from ontolink.matching.features.meaning import Meanings
 from ontolink.service.client import Models
+from ontolink.service.name_model import NameModel
 from ontolink.service.problem import Problem
 from ontolink.service.protocol import Embeddings, EmbedRequest, ScoreRequest, Verdicts
 
@@ -18,6 +20,7 @@ class ModelChoice:
     is_english: bool = True
     """English names are read by the name model. Any others are read by a multilingual encoder, whose scores a
     checkpoint of its own weighs."""
+    _meanings: dict[Models, Meanings] = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
     def for_graphs(
@@ -31,6 +34,12 @@ class ModelChoice:
         """Judge the language from the graphs, unless it is given as a tag such as en or de."""
         is_english = language.lower().partition("-")[0] == "en" if language else not needs_multilingual(source, target)
         return cls(folder, name_folder, is_english)
+
+    def meanings(self, server: Models) -> Meanings | None:
+        """Return the name model, with the vectors that earlier stages have asked it for; None unless it is English."""
+        if not self.is_english:
+            return None
+        return self._meanings.setdefault(server, Meanings(NameModel(server, self.name_folder)))
 
     def embed(self, server: Models, texts: list[str]) -> Embeddings:
         """Encode texts with the checkpoint's sentence encoder."""

@@ -111,12 +111,13 @@ class Preset:
 # The user may have rejected a certain pair, and its entities then need their other candidates.
 RECALL = Step("RecallMatcher", lambda run: stages.RecallMatcher(keep_rivals=run.keeps_rivals or bool(run.known)))
 WORD_OVERLAP = Step("WordOverlapMatcher", lambda _: stages.WordOverlapMatcher())
+CHECK = Step("CertaintyCheck", lambda _: stages.CertaintyCheck())
 GIVEN = Step("GivenCandidates", lambda run: stages.GivenCandidates(run.candidates) if run.candidates else None)
 KNOWN = Step("KnownPairs", lambda run: stages.KnownPairs(run.known, run.keeps_rivals) if run.known else None)
 SPLIT = Step("ConfidenceSplitter", lambda run: stages.ConfidenceSplitter(run.keeps_rivals))
 BEYOND_SPELLING = (
     Step("ContentMatcher", lambda _: stages.ContentMatcher()),
-    Step("MeaningMatcher", lambda run: stages.MeaningMatcher(run.server, run.model)),
+    Step("MeaningMatcher", lambda run: stages.MeaningMatcher(run.server, run.model, keep_rivals=run.keeps_rivals)),
     Step("NeighbourMatcher", lambda _: stages.NeighbourMatcher()),
     Step("ContenderFilter", lambda _: stages.ContenderFilter()),
 )
@@ -146,7 +147,7 @@ BROADER = Step(
 # KNOWN runs again after every stage that could bring back a rejected pair, or drop an accepted one.
 DEFAULT = Preset(
     "default",
-    proposing=(RECALL, GIVEN, KNOWN, SPLIT, *BEYOND_SPELLING, KNOWN),
+    proposing=(RECALL, CHECK, GIVEN, KNOWN, SPLIT, *BEYOND_SPELLING, KNOWN),
     scoring=(LINKER, SHARE_TARGETS),
     selecting=(CUT, INEXACT, MERGE, CONFLICTS, EXTRACT, BEST_TARGET, KNOWN, BROADER),
     threshold=0.3,

@@ -76,6 +76,7 @@ class Embeddings(Struct):
     vectors: Annotated[bytes, Meta(description="Little-endian float32 numbers, one vector after another.")]
 
 
+Direction = Literal[-3, -2, -1, 0, 1, 2, 3]
 Job = Literal["linking", "matching"]
 
 
@@ -155,10 +156,11 @@ class TrainLinkerRequest(TrainingRequest):
         Meta(description="The model to fine-tune: a folder, or the name of a shipped one. Omit it to train a new one."),
     ] = None
     directions: Annotated[
-        dict[str, Literal[-2, -1, 0, 1, 2]],
+        dict[str, Direction],
         Meta(
             description="For each feature, whether a higher value may only raise the score (1), only lower it (-1), "
-            "or do either (0). With 2 or -2 it must do so. Omit this to let a free network learn the features' effects."
+            "or do either (0). With 2 or -2 it must do so, and with 3 or -3 twice as much. "
+            "Omit this to let a free network learn the features' effects."
         ),
     ] = {}
 

@@ -64,7 +64,15 @@ PAPER_LINKER = LinkerSettings(
 """The configuration of Luo et al. Only the pruning of candidates looks at cheap evidence."""
 
 MATCHER = LinkerSettings(
-    width=64, min_doubt=0.08, min_probability=0.03, simcse_texts=0, head_rate=2e-3, steps=100, epochs=2
+    encoder="",
+    width=64,
+    min_doubt=0.08,
+    min_probability=0.03,
+    simcse_texts=0,
+    prior_strength=8e-4,
+    steps=700,
+    batch_mentions=96,
+    epochs=2,
 )
 """The settings of the shipped matching checkpoints."""
 

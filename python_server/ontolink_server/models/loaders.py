@@ -6,7 +6,7 @@ from typing import Protocol
 
 from ontolink.base.errors import ModelError
 from ontolink.service.protocol import shipped_checkpoint
-from ontolink.service.settings import DEFAULT_ENCODER, MatchDefaults
+from ontolink.service.settings import DEFAULT_ENCODER, MULTILINGUAL_ENCODER, MatchDefaults
 from ontolink_server.model_folder import (
     SHIPPED,
     ClassifierConfig,
@@ -77,7 +77,7 @@ def matching_exports(defaults: MatchDefaults) -> list[Path]:
     own = {defaults.preset: defaults.model} if defaults.model else {}
     folders = [_classifier_export(own.get("fine-tom", str(SHIPPED / "classifier")))]
     folders.append(exported("names", defaults.name_model or str(SHIPPED / "names")))
-    encoders = [DEFAULT_ENCODER, own.get("tom", DEFAULT_ENCODER)]
+    encoders = [DEFAULT_ENCODER, MULTILINGUAL_ENCODER, own.get("tom", DEFAULT_ENCODER)]
     shipped = [SHIPPED / shipped_checkpoint("matching", multilingual) for multilingual in (False, True)]
     for folder in [Path(own["default"])] if "default" in own else shipped:
         config = read_config(folder, LinkerConfig)

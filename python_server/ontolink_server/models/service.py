@@ -123,9 +123,10 @@ class ModelService:
 
     def embed(self, request: EmbedRequest) -> Embeddings:
         """Encode texts as vectors."""
-        name = request.model or (MULTILINGUAL_ENCODER if request.multilingual else DEFAULT_ENCODER)
+        public = MULTILINGUAL_ENCODER if request.multilingual else DEFAULT_ENCODER
+        name = request.model or public
         if is_model_folder(name):
-            name = read_config(Path(name), LinkerConfig).settings.encoder
+            name = read_config(Path(name), LinkerConfig).settings.encoder or public
         vectors = self.encoder(name).embed(request.texts)
         return Embeddings(vectors.shape[1], vectors.astype("<f4").tobytes())
 

@@ -6,10 +6,13 @@ from torch import Tensor, nn
 from ontolink.service.problem import IS_INSTANCE
 from ontolink_server.runtime.shapes import EVIDENCE_WIDTH
 
+# Each curve is made of this many straight stretches.
 _RAMPS = 4
 # This gives every feature a small weight in its direction, which is also the prior.
 _INITIAL_SIZE = -3.0
+# A feature that varies less than this in training is taken to run from its lowest value to one above it.
 _LEAST_RANGE = 0.05
+# The least weight of each stretch of a curve, for each step by which its direction is firmer than 1.
 _FIRM_WEIGHT = 0.5
 # A handful of weights must move much further than a network's do, at the same learning rate.
 _STEP_SCALE = 50.0
@@ -102,7 +105,7 @@ class MonotoneEvidence(Evidence):
 
     def weights(self) -> Tensor:
         """Return how much each stretch of each curve adds, for other entities and for instances."""
-        least = _FIRM_WEIGHT * (self.directions.abs() > 1)
+        least = _FIRM_WEIGHT * (self.directions.abs() - 1).clamp(min=0)
         signed = self.directions.sign() * (least + nn.functional.softplus(_STEP_SCALE * self.sizes))
         return torch.where(self.directions == 0, _STEP_SCALE * self.sizes / 5, signed)
 

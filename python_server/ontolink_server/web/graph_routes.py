@@ -10,6 +10,7 @@ from ontolink_server.web.melt.python_server import python_server
 from ontolink_server.web.melt.web_interface import web_interface
 from ontolink_server.web.replies import add_routes, json_reply
 from ontolink_server.web.stage_service import Matcher
+from ontolink_server.web.upload_page import upload_page
 from ontolink_server.web.uploads import temporary_uploads
 
 
@@ -32,5 +33,6 @@ def add_graph_routes(
             return json_reply(matcher.store(read_graph(uploads.save("upload", request.stream))))
 
     app.register_blueprint(web_interface(matcher, allow_urls))
+    app.register_blueprint(upload_page(service, defaults, lambda: matcher.background))
     if loopback:
         app.register_blueprint(python_server(service, melt_python_server))

@@ -47,7 +47,7 @@ _WITHOUT_GRAPHS = {
     "extract": [presets.Step("Extractor", _extractor)],
 }
 _WITH_GRAPHS = {
-    "recall": [presets.RECALL],
+    "recall": [presets.RECALL, presets.CHECK],
     "word-overlap": [presets.WORD_OVERLAP],
     "propose": list(presets.BEYOND_SPELLING),
     "linker": [presets.LINKER, presets.SHARE_TARGETS],

@@ -113,6 +113,7 @@ def every_stage(server):
     reference = read_alignment(REFERENCE)
     return [
         stages.RecallMatcher(),
+        stages.CertaintyCheck(),
         stages.ConfidenceSplitter(),
         stages.EncoderScorer(server),
         stages.ClassifierScorer(server),
@@ -125,6 +126,11 @@ def every_stage(server):
         stages.GivenCandidates(reference),
         stages.KnownPairs(reference),
         stages.ConflictFilter(),
+        stages.JudgeScorer(lambda one, other: one.label == other.label, threshold=0.3),
+        stages.SharedTargetScorer(stages.LinkerScorer(server)),
+        stages.BestTargetExtractor(),
+        stages.InexactFilter(server),
+        stages.BroaderMatcher(server),
         stages.ReferenceSampler(),
         stages.NegativeSampler(reference),
         stages.ConfidenceFilter(0.5),
@@ -148,7 +154,7 @@ def test_every_stage_keeps_the_contract(server, shop, store):
         assert [(cell, cell.evidence) for cell in candidates] == before
         if stage.name.endswith("Scorer"):
             assert result.pairs() >= candidates.pairs()
-            assert stage.name in result.evidence
+            assert result.evidence.keys() > candidates.evidence.keys()
 
 
 def test_a_stage_depends_only_on_the_pairs_that_it_is_given(server, shop, store):

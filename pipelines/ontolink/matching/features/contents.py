@@ -7,7 +7,7 @@ from ontolink.base.matrices import row_dots
 from ontolink.data.graph import Graph
 from ontolink.matching.features.term_vectors import Sides, cross_reference_vectors, definition_vectors, value_vectors
 
-VALUE_VIEWS = ("whole", "words", "spelling", "with_parts")
+VALUE_VIEWS = ("whole", "words", "spelling", "label", "with_parts")
 
 
 def content_evidence(source: Graph, sources: Ints, target: Graph, targets: Ints) -> dict[str, Floats]:
@@ -22,18 +22,13 @@ def content_evidence(source: Graph, sources: Ints, target: Graph, targets: Ints)
     definitions, values = definition_vectors(source, target), value_vectors(source, target)
     cited, own = cross_reference_vectors(source, target)
     nothing = np.zeros(len(sources), np.float32)
-    has_values = nothing
-    if values:
-        left, right = (
-            np.array([bool(entity.values) or not entity.names for entity in graph]) for graph in (source, target)
-        )
-        has_values = both_have(values["with_parts"]) * left[sources] * right[targets]
+    # A label counts as a value, so a record whose other cells are empty is still compared like the rest.
+    has_values = both_have(values["with_parts"]) if values else nothing
     return {
         "definitions.cosine": cosines(definitions),
-        "definitions.present": both_have(definitions),
         "references.direct": (cosines((cited[0], own[1])) + cosines((own[0], cited[1])) > 0).astype(np.float32),
         "references.shared": np.sqrt(cosines(cited)),
-        **{f"values.{view}": cosines(values[view]) * has_values if values else nothing for view in VALUE_VIEWS},
+        **{f"values.{view}": cosines(values[view]) if values else nothing for view in VALUE_VIEWS},
         "values.present": has_values,
     }
 

@@ -7,8 +7,9 @@ from rapidfuzz import distance, process
 
 from ontolink.base.arrays import Bools, Floats, Ints
 from ontolink.base.matrices import binary, row_dots, row_sums
-from ontolink.base.text import is_acronym, numbers_in, script_of
+from ontolink.base.text import SIGNS, is_acronym, numbers_in, script_of
 from ontolink.data.graph import Scope
+from ontolink.data.word_frequencies import zipf_frequencies
 from ontolink.matching.features.name_pairs import NamePairs
 from ontolink.matching.features.substitutions import recurrences, substitution_counts
 from ontolink.matching.features.term_vectors import all_name_words, name_stems, word_space
@@ -18,6 +19,9 @@ Columns = dict[str, Floats]
 _NEGATIONS = frozenset({"no", "non", "not", "without", "except", "excluding"})
 _NEGATING_PREFIXES = ("non", "un", "in", "im", "ir", "dis", "anti", "a", "ab")
 _EQUAL = 0.9999
+_MIN_MISSPELT_LETTERS = 5
+# In a graph of a few names, a word that two of them share is not therefore common.
+_IMAGINED_NAMES = 20
 
 
 def name_evidence(
@@ -30,14 +34,12 @@ def name_evidence(
         "names.spelling": names.best(names.spelling),
         "names.wording": names.best(names.wording),
         "names.label_spelling": names.best(names.spelling * (worse_rank == 0)),
-        "names.equal": names.best((names.spelling > _EQUAL) * (worse_rank <= Scope.RELATED)),
         "synonyms.label_is_synonym": names.best(has_same_stems * (better_rank == 0) * (worse_rank == Scope.EXACT)),
         "synonyms.only_loose": names.best(has_same_stems) - names.best(has_same_stems * (worse_rank <= Scope.EXACT)),
     }
     named = names.owners[names.closest]
     details = _ClosestNames(names, anchors).columns(sources[named], targets[named], is_leading[named])
     details["synonyms.rank"] = (better_rank + worse_rank)[names.closest].astype(np.float32)
-    details["names.present"] = np.ones(len(named), np.float32)
     for name, values in details.items():
         columns[name] = np.zeros(names.size, np.float32)
         columns[name][named] = values
@@ -73,7 +75,7 @@ class _ClosestNames:
         leftovers = self._leftovers()
         left_rest, right_rest = (list(map("".join, side)) for side in leftovers)
         extra_counts = [row_sums(only) for only in self._only]
-        columns = {
+        return {
             **self._spellings(),
             "names.initials": np.fromiter(map(_one_abbreviates_the_other, *leftovers), bool, len(left_rest)),
             "names.fewer_extra_words": np.minimum(np.minimum(*extra_counts), 3),
@@ -81,28 +83,20 @@ class _ClosestNames:
             "names.extra_words_begin_alike": _similarities(
                 left_rest, right_rest, distance.Prefix.normalized_similarity
             ),
+            "names.misspelt": self._misspelt(left_rest, right_rest),
+            "names.extra_words_common": self._commonness(),
             **self._differences(left_rest, right_rest),
             "structure.extra_words_in_context": self._in_context(sources, targets) / np.maximum(sum(extra_counts), 1),
             **self._substitutions(np.maximum(*extra_counts), is_leading),
         }
-        excuses = (
-            columns["structure.extra_words_in_context"],
-            columns["substitutions.balance"],
-            2 * columns["names.extra_words_alike"] - 1,
-        )
-        rarity = (self._space.rarity / self._space.rarity.max()).astype(np.float32)
-        weight = np.minimum(np.maximum(*(only @ rarity for only in self._only)), 2)
-        return columns | {"names.unexplained_words": weight * np.prod([1 - part.clip(0) for part in excuses], axis=0)}
 
     def _spellings(self) -> Columns:
         keys = self._per_name(lambda _, key: key.replace(" ", ""))
-        ordered = self._per_name(lambda _, key: "".join(sorted(key.split())))
         acronyms = self._per_name(lambda text, _: is_acronym(text))
         scripts = self._per_name(lambda _, key: script_of(key))
         edit = distance.Indel.normalized_similarity
         return {
             "names.edit": _similarities(keys[0].tolist(), keys[1].tolist(), edit),
-            "names.sorted_edit": _similarities(ordered[0].tolist(), ordered[1].tolist(), edit),
             "names.equal_without_spaces": keys[0] == keys[1],
             "names.other_script": scripts[0] != scripts[1],
             "names.acronym": (acronyms[0] | acronyms[1]).astype(np.float32),
@@ -110,16 +104,51 @@ class _ClosestNames:
 
     def _differences(self, left_rest: list[str], right_rest: list[str]) -> Columns:
         numbers = self._per_name(lambda _, key: numbers_in(key.split()))
+        signs = self._per_name(lambda _, key: SIGNS.intersection(key.split()))
         negated = self._per_name(lambda _, key: not _NEGATIONS.isdisjoint(key.split()))
         qualifiers = self._per_name(lambda text, _: text.partition("(")[2].casefold())
-        has_numbers = [side.astype(bool) for side in numbers]
+        has_own = (numbers[0] - numbers[1]).astype(bool), (numbers[1] - numbers[0]).astype(bool)
+        ends_in_of = self._per_name(lambda _, key: key.endswith(" of"))
+        is_passive = self._per_name(lambda _, key: key.endswith("ed by"))
+        is_active = self._per_name(lambda _, key: key.endswith("s") and " " not in key)
+        is_turned = (ends_in_of[0] != ends_in_of[1]) | (is_passive[0] & is_active[1]) | (is_passive[1] & is_active[0])
+        # Only where the words are otherwise the same: "author of" is no inverse of "writes".
+        is_inverse = is_turned.astype(bool) & np.array(
+            [not left + right for left, right in zip(left_rest, right_rest, strict=True)], bool
+        )
         has_prefix = np.fromiter(map(_one_negates_the_other, left_rest, right_rest), bool, len(left_rest))
         return {
-            "differences.numbers": (numbers[0] != numbers[1]) & has_numbers[0] & has_numbers[1],
-            "differences.one_number": has_numbers[0] != has_numbers[1],
+            "differences.numbers": has_own[0] & has_own[1],
+            "differences.one_number": has_own[0] != has_own[1],
+            "differences.signs": signs[0] != signs[1],
+            "differences.signed_number": (signs[0] != signs[1]) & (numbers[0] & numbers[1]).astype(bool),
+            "differences.inverse": is_inverse,
             "differences.negation": (negated[0] != negated[1]) | has_prefix,
             "differences.qualifiers": (qualifiers[0] != qualifiers[1]) & (qualifiers[0] != "") & (qualifiers[1] != ""),
         }
+
+    def _misspelt(self, left_rest: list[str], right_rest: list[str]) -> Bools:
+        """Mark the names that differ by one slip in one long word, unless both forms are words: adduct and abduct."""
+        slips = process.cpdist(left_rest, right_rest, scorer=distance.OSA.distance, score_cutoff=1)
+        keys, differing = [graph.name_table.keys for graph in self._graphs], {}
+        for pair in np.flatnonzero(np.ravel(slips) == 1).tolist():
+            left, right = (set(side[rows[pair]].split()) for side, rows in zip(keys, self._rows, strict=True))
+            words = left ^ right
+            if len(words) == 2 and all(word.isalpha() and len(word) >= _MIN_MISSPELT_LETTERS for word in words):
+                differing[pair] = words
+        known = zipf_frequencies(set().union(*differing.values()), "en", "small") if differing else {}
+        is_misspelt = np.zeros(len(left_rest), bool)
+        is_misspelt[[pair for pair, words in differing.items() if len(words & known.keys()) == 1]] = True
+        return is_misspelt
+
+    def _commonness(self) -> Floats:
+        """Where one name only adds words, tell how much of its own graph has them: they may just name its subject."""
+        found, counts = np.zeros(len(self._rows[0]), np.float32), [row_sums(only) for only in self._only]
+        for side, (only, members) in enumerate(zip(self._only, self._space.members, strict=True)):
+            uses = np.bincount(members.indices, minlength=members.shape[1])
+            shares = only @ ((uses - 1).clip(0) / (members.shape[0] + _IMAGINED_NAMES)) / np.maximum(counts[side], 1)
+            found += np.sqrt(shares) * (counts[1 - side] == 0)
+        return found
 
     def _leftovers(self) -> tuple[list[list[str]], list[list[str]]]:
         left_stems, right_stems = name_stems(*self._graphs)

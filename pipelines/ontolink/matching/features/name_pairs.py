@@ -4,12 +4,14 @@ from functools import cached_property
 
 import numpy as np
 
-from ontolink.base.arrays import Bools, Floats, Ints, expand_ranges, group_max
+from ontolink.base.arrays import Bools, Floats, Ints, expand_ranges, group_max, ranks_within
 from ontolink.base.matrices import row_dots
 from ontolink.data.graph import Graph
 from ontolink.matching.features.term_vectors import spelling_vectors, word_space
 
 MAX_NAMES_COMPARED = 24
+# Synonyms that are less alike than this say no more than the labels do.
+_UNLIKE = 0.3
 
 
 class NamePairs:
@@ -25,6 +27,7 @@ class NamePairs:
         self.left: Ints = source.name_table.starts[sources][self.owners] + left_steps
         self.right: Ints = target.name_table.starts[targets][self.owners] + right_steps
         self.is_preferred = steps == 0
+        self._lateness = (left_steps + right_steps).astype(np.int8)
 
     @cached_property
     def spelling(self) -> Floats:
@@ -56,9 +59,15 @@ class NamePairs:
     @cached_property
     def closest(self) -> Ints:
         """The position of the likest two names of each pair that has names; the labels, if none are alike."""
-        scores = np.maximum(self.likeness, np.float32(0.3) * self.is_preferred)
-        positions = np.flatnonzero(scores == self.best(scores)[self.owners])
-        return positions[np.diff(self.owners[positions], prepend=-1) > 0]
+        return self.best_positions(np.maximum(self.likeness, np.float32(_UNLIKE) * self.is_preferred))
+
+    def best_positions(self, scores: Floats) -> Ints:
+        """Return the position of the highest of some non-negative scores, for each pair that has names.
+
+        Ties go to the names that come first, counted alike from both sides, so that the direction does not matter.
+        """
+        positions = np.flatnonzero(scores.astype(np.float32) == self.best(scores)[self.owners])
+        return positions[ranks_within(self.owners[positions], -self._lateness[positions].astype(np.int64)) == 0]
 
     def texts(self) -> list[tuple[str, str]]:
         """Return the `closest` names, as a language model should see them."""

@@ -4,19 +4,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ontolink.base.arrays import Floats, Ints, best_per_pair, ints, ranks_within
+from ontolink.base.arrays import Floats, Ints, best_per_pair, ints, ranks_within, sigmoid
 from ontolink.base.matrices import cells
 from ontolink.base.text import readable
 from ontolink.data.alignment import Alignment
 from ontolink.data.graph import Entity, Graph
 from ontolink.matching.features.likeness import certain_anchors
+from ontolink.matching.features.meaning import Meanings
 from ontolink.matching.features.name_pairs import NamePairs
-from ontolink.matching.features.pair_features import pair_features
+from ontolink.matching.features.pair_features import FEATURE_VERSION, pair_features
 from ontolink.service.feature_tables import pack_features
 from ontolink.service.problem import EDGE_TYPES, Candidates, Edges, Entities, Mentions, Problem, Texts
 
 _RIVALS = EDGE_TYPES - 1
 _MAX_DEGREE = 40
+_LEAD_SCALE = 4
 _VALUES_READ = 6
 _TEXT_CHARACTERS = 100
 _PAIRS_PER_PART = 250_000
@@ -30,12 +32,16 @@ def token_budget(source: Graph, target: Graph) -> int:
 class MatchingProblems:
     """The features of an alignment's rows. Each source entity is a mention, and the certain pairs are decided ones."""
 
-    def __init__(self, source: Graph, target: Graph, alignment: Alignment, certain: Alignment) -> None:
+    def __init__(
+        self, source: Graph, target: Graph, alignment: Alignment, certain: Alignment, meanings: Meanings | None
+    ) -> None:
         self._source, self._target = source, target
         self._sources, self._targets = source.rows(alignment.sources), target.rows(alignment.targets)
         names = NamePairs(source, self._sources, target, self._targets)
         self._certain = certain_anchors(source, target, certain)
-        self.features = pair_features(names, self._sources, self._targets, alignment, self._certain)
+        self.features = pair_features(names, self._sources, self._targets, alignment, self._certain, meanings)
+        leads = self.features["margins.overall_worse"] + self.features["margins.overall_better"]
+        self._rough = sigmoid(_LEAD_SCALE * leads)
         self._closest_names = np.full((2, len(alignment)), -1)
         self._closest_names[:, names.owners[names.closest]] = names.left[names.closest], names.right[names.closest]
 
@@ -62,7 +68,8 @@ class MatchingProblems:
         order = np.argsort(mentions, kind="stable")
         positions = np.argsort(order)[: len(rows)]
         priors = np.ones(len(order))
-        priors[: len(rows)] = (self.features["overall.score"][rows] / 2).clip(0, 1)
+        # The linker uses priors only to shortlist, and to choose each entity's closest rivals.
+        priors[: len(rows)] = self._rough[rows]
 
         texts = Texts()
         names = np.full((2, len(order)), texts.add(""))
@@ -79,6 +86,7 @@ class MatchingProblems:
             names[1].tolist(),
             list(self.features),
             pack_features([column[rows] for column in self.features.values()], len(order), positions),
+            FEATURE_VERSION,
         )
         return Problem(
             texts=texts.listed(),

@@ -54,8 +54,8 @@ class Anchored:
             shared = row_dots(left, sources, right, targets)
             left_counts, right_counts = row_sums(left)[sources], row_sums(right)[targets]
             columns[name] = shared / np.sqrt((left_counts + 0.5) * (right_counts + 0.5))
-            # Two ontologies often place one thing differently, so for hierarchies and relations only agreement counts.
-            if not name.startswith("structure."):
+            # Two ontologies often place one thing differently, so apart from types only agreement counts.
+            if name == "types.types":
                 columns[f"{name}_clash"] = np.log1p(np.minimum(np.minimum(left_counts, right_counts) - shared, 10))
         return columns
 

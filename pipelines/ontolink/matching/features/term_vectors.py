@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ontolink.base.matrices import Matrix, cells, row_sums, scale_rows, sparse, unit_rows
-from ontolink.base.text import content_stems, normalise, split_iri, stems
+from ontolink.base.text import content_stems, normalise, split_iri, squeezed, stems
 from ontolink.data.graph import Entity, Graph, Kind
 from ontolink.search.sparse import TermSpace, trigram_terms, word_terms
 
@@ -116,7 +116,7 @@ def _values(entity: Entity) -> list[str]:
 
 @once_per_pair
 def value_vectors(source: Graph, target: Graph) -> dict[str, Sides]:
-    """One row per instance, in four views. There are none unless both graphs have instances with values."""
+    """One row per instance, in five views. There are none unless both graphs have instances with values."""
     graphs = (source, target)
     if not all(any(entity.values and entity.kind is Kind.INSTANCE for entity in graph) for graph in graphs):
         return {}
@@ -128,6 +128,9 @@ def value_vectors(source: Graph, target: Graph) -> dict[str, Sides]:
     )
     spelled = TermSpace(*map(trigram_terms, short))
     views = {"whole": whole.members, "words": by_word.members, "spelling": spelled.members}
+    views["label"] = TermSpace(
+        *(trigram_terms([squeezed(row[0]) if row else "" for row in side]) for side in values)
+    ).members
     views["with_parts"] = [_with_parts(graph, rows) for graph, rows in zip(graphs, by_word.members, strict=True)]
     return {name: (left, right) for name, (left, right) in views.items()}
 

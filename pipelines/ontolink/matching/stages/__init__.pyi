@@ -1,6 +1,7 @@
 from .base import Pipeline as Pipeline
 from .base import Stage as Stage
 from .broader_matcher import BroaderMatcher as BroaderMatcher
+from .certainty_check import CertaintyCheck as CertaintyCheck
 from .confidence_filter import ConfidenceFilter as ConfidenceFilter
 from .conflict_filter import ConflictFilter as ConflictFilter
 from .contender_filter import ContenderFilter as ContenderFilter

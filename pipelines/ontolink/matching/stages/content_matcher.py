@@ -31,7 +31,7 @@ class ContentMatcher(DoubtfulPairStage):
             ((left_cited, right_own), 0.0),
             ((left_own, right_cited), 0.0),
             (definition_vectors(source, target), 0.6),
-            *((values[view], 0.2) for view in ("spelling", "with_parts") if values),
+            *((values[view], 0.2) for view in ("spelling", "label", "with_parts") if values),
         ]
         found = []
         for (left, right), min_similarity in views:

@@ -5,7 +5,6 @@ import numpy as np
 from ontolink.data.alignment import EQUIVALENT, INCOMPATIBLE, NO_PARTNER, UNKNOWN, Alignment
 from ontolink.data.graph import Graph
 from ontolink.matching.features.certain import CERTAIN, SET_ASIDE, set_aside
-from ontolink.matching.fitting import fitted_to as fitted_to
 from ontolink.matching.stages.base import Stage
 
 ACCEPTED = "KnownPairs"

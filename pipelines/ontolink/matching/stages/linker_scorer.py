@@ -4,6 +4,7 @@ import logging
 
 import numpy as np
 
+from ontolink.base.arrays import sigmoid
 from ontolink.data.alignment import Alignment
 from ontolink.data.graph import Graph
 from ontolink.matching.features.pairs_to_problem import MatchingProblems
@@ -16,6 +17,12 @@ logger = logging.getLogger(__name__)
 _SHOWN_EVIDENCE = {
     "Labels": "names.label_spelling",
     "AllNames": "names.spelling",
+    "Meaning": "meaning.nearest",
+    "SharedCode": "codes.shared",
+    "ColumnsAgree": "columns.agreement",
+    "ColumnsConflict": "columns.conflict",
+    "DomainsDiffer": "ends.domains_differ",
+    "RangesDiffer": "ends.ranges_differ",
     "Definitions": "definitions.cosine",
     "CitesTheOther": "references.direct",
     "SharedReferences": "references.shared",
@@ -42,7 +49,10 @@ class LinkerScorer(DoubtfulPairStage):
         if not len(doubtful):
             return doubtful
         model = chosen(self.model, source, target)
-        problems, confidences = MatchingProblems(source, target, doubtful, certain), np.zeros(len(doubtful))
+        problems, confidences = (
+            MatchingProblems(source, target, doubtful, certain, model.meanings(self.server)),
+            np.zeros(len(doubtful)),
+        )
         mentions = encoded = propagated = 0
         for rows, problem, positions in problems.parts():
             verdicts = model.score(self.server, problem)
@@ -51,9 +61,12 @@ class LinkerScorer(DoubtfulPairStage):
             encoded += verdicts.encoded_mentions
             propagated += verdicts.propagated_mentions
         logger.debug(
-            "Of %s entities with candidates, %s went through the encoder and %s through belief propagation",
+            "Of %s entities with candidates, %s went through an encoder and %s through belief propagation",
             *(f"{count:,}" for count in (mentions, encoded, propagated)),
         )
         shown = {label: problems.features[name].astype(np.float64).round(3) for label, name in _SHOWN_EVIDENCE.items()}
+        if model.is_english:
+            shown["SameMeaning"] = sigmoid(problems.features["head.same"]).astype(np.float64).round(3)
+            shown["BroaderOrNarrower"] = problems.features["head.hierarchical"].astype(np.float64).round(3)
         explained = {label: np.where(column > 0, column, np.nan) for label, column in shown.items()}
         return doubtful.with_evidence(explained).rescored(self.name, confidences)

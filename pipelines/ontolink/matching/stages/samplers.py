@@ -26,8 +26,8 @@ class ReferenceSampler(Stage):
 class NegativeSampler(Stage):
     """Given candidates, labels those of the sampled entities: `=` if sampled, else `%`. The others become `?`.
 
-    Pairs that the whole `reference` holds or leaves open are never negatives, and those that it rejects always are.
-    If `complete`, so is every other candidate of a kind that the sample has.
+    Pairs that the whole `reference` holds or leaves open are never negatives. Those that it rejects, or holds to be
+    broader or narrower, always are. If `complete`, so is every other candidate of a kind that the sample has.
     """
 
     def __init__(self, sample: Alignment, reference: Alignment | None = None, complete: bool = False) -> None:
@@ -36,7 +36,8 @@ class NegativeSampler(Stage):
         self.complete = complete
 
     def __call__(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
-        positives, rejected = self.sample.pairs(), self.reference.pairs(INCOMPATIBLE)
+        positives = self.sample.pairs()
+        rejected = set().union(*map(self.reference.pairs, (INCOMPATIBLE, "<", ">")))
         spared = self.reference.pairs() | self.reference.pairs(UNKNOWN)
         sources, targets = set(self.sample.sources), set(self.sample.targets)
 

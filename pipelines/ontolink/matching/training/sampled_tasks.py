@@ -12,9 +12,11 @@ from ontolink.evaluation.alignment_scores import Counts, evaluate
 from ontolink.formats.alignments.alignment_files import AlignmentSource, read_alignment
 from ontolink.formats.graphs.read import GraphSource, read_graph
 from ontolink.matching.api import match
+from ontolink.matching.comparable import make_comparable
+from ontolink.matching.compared_names import with_compared_names
+from ontolink.matching.fitting import fitted_to
 from ontolink.matching.presets import Preset
 from ontolink.matching.stages import ReferenceSampler
-from ontolink.matching.stages.known_pairs import fitted_to
 from ontolink.service.client import Models
 
 logger = logging.getLogger(__name__)
@@ -47,8 +49,7 @@ class SampledTask:
     track: str
     many: bool = False
     """Whether the rivals of certain pairs stay candidates, as with `--cardinality many`."""
-    stands_for_large: bool = False
-    """Whether to treat it like a large task, whose labels are too many to encode before the first pass."""
+    weight: float = 1.0
 
     @property
     def is_fully_labelled(self) -> bool:
@@ -75,12 +76,20 @@ class Training:
     reports: list[TaskReport]
 
 
-def sample_tasks(tasks: Task | Sequence[Task], fraction: float, seed: int) -> list[SampledTask]:
-    """Read tasks, and draw from each one's reference."""
+def sample_tasks(
+    tasks: Task | Sequence[Task], fraction: float, seed: int, excluded: Sequence[str] = ()
+) -> list[SampledTask]:
+    """Read tasks as a match would, without the entities whose IRIs begin as `excluded`, and sample the references."""
     sampled = []
     for task in [tasks] if isinstance(tasks, Task) else tasks:
-        source, target = read_graph(task.source), read_graph(task.target)
-        reference = fitted_to(source, target, read_alignment(task.reference))
+        graphs = make_comparable(read_graph(task.source), read_graph(task.target))
+        reference = fitted_to(*graphs, read_alignment(task.reference))
+        if excluded:
+            source, target = (
+                graph.only(not iri.startswith(tuple(excluded)) for iri in graph.row_of) for graph in graphs
+            )
+            graphs, reference = (source, target), reference.between(source, target)
+        source, target = map(with_compared_names, graphs)
         sample = ReferenceSampler(fraction, seed)(source, target, reference)
         sampled.append(SampledTask(source, target, reference, sample, task.partial, task.name, task.track or task.name))
     return sampled
@@ -97,12 +106,21 @@ def check_enough(tasks: Sequence[SampledTask], positives: int, negatives: int) -
         )
 
 
-def report(tasks: Sequence[SampledTask], preset: Preset, folder: Path, server: Models, always: bool) -> Training:
+def report(
+    tasks: Sequence[SampledTask],
+    preset: Preset,
+    folder: Path,
+    server: Models,
+    always: bool,
+    name_model: str | None = None,
+) -> Training:
     """Match each task with the new model; unless `always`, only those with pairs that training did not see."""
     reports = []
     for task in tasks:
         if always or task.sample.pairs() != task.reference.pairs():
-            alignment = match(task.source, task.target, preset=preset, model=folder, server=server)
+            alignment = match(
+                task.source, task.target, preset=preset, model=folder, name_model=name_model, server=server
+            )
             sources, targets = set(task.sample.sources), set(task.sample.targets)
             unseen = (
                 Alignment(cell for cell in whole if cell.source not in sources and cell.target not in targets)

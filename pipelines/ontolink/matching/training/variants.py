@@ -1,27 +1,87 @@
 """Further tasks, made from the given ones, for situations that references seldom cover."""
 
 import random
-from collections import Counter, deque
-from collections.abc import Callable, Iterator
+import string
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from ontolink.data.alignment import Alignment, Correspondence
-from ontolink.data.graph import Entity, Family, Graph, Name, Scope
+import numpy as np
+
+from ontolink.data.graph import Entity, Family, Graph, Kind, Name
+from ontolink.data.languages import needs_multilingual
+from ontolink.matching.training.excerpts import paraphrases, translations
 from ontolink.matching.training.sampled_tasks import SampledTask
+from ontolink.matching.training.short_lists import short_lists
 
-TRACKS = PARAPHRASES, TRANSLATIONS = "paraphrases", "translations"
-
+_SMALL_ENTITIES = 4500
+_LARGE_ENTITIES = 25_000
+_STAND_IN_WEIGHT = 0.15
+_OVERLAPS = (0.2, 0.5, 0.8, 1.0)
+_SPACES_IN_A_LONG_LABEL = 3
 _ONE_TO_ONE_SHARE = 0.95
 _ORPHANED_SHARE = 0.2
 _CITING_SHARE = 0.08
 _WRONG_CITATIONS = 0.15
-_BRIDGED_SHARE = 0.25
-_OTHER_SCRIPT_SHARE = 0.4
-_TO_OTHER_SCRIPT = {ord("a") + place: ord("\N{CYRILLIC SMALL LETTER A}") + place for place in range(26)}
-_PARAPHRASES_PER_GRAPH = 24
-_TRANSLATIONS_PER_GRAPH = 48
-_EXCERPT_ENTITIES = 260
-_MIN_EXCERPT_ENTITIES = 40
+_LOST_SHARE = 0.35
+_CODED_SHARE = 0.75
+_CODE_SUFFIXES = ("", "", "", "", "", "B", "/SL")
+_LETTERS_OF_A_SERIES = 8
+
+
+def tasks_for_tuning(tasks: Sequence[SampledTask], seed: int) -> Iterator[SampledTask]:
+    """Yield each task, and a thinned copy."""
+    chance = random.Random(seed)
+    for task in tasks:
+        yield from (with_rivals_if_many(task), thinned(task, chance))
+
+
+def tasks_from_scratch(
+    tasks: Sequence[SampledTask], vocabularies: Iterable[Graph], is_english: bool, seed: int
+) -> Iterator[SampledTask]:
+    """Yield all that a new checkpoint learns from: the tasks, their variants, and excerpts of every graph."""
+    chance, graphs = random.Random(seed), dict[tuple[str, int], Graph]()
+    for task in tasks:
+        yield from _english_variants(task, chance) if is_english else _multilingual_variants(task, chance)
+        graphs |= {(graph.iri, len(graph)): graph for graph in (task.source, task.target)}
+    learnt = set[str]()
+    for vocabulary in vocabularies if is_english else ():
+        learnt.update(entity.label for entity in vocabulary)
+        yield from paraphrases(vocabulary, chance, is_vocabulary=True)
+        yield from short_lists(vocabulary, chance, is_vocabulary=True)
+    for graph in graphs.values():
+        if not is_english:
+            yield from translations(graph, chance)
+        # The name model knows a vocabulary's synonyms by heart, also where a task has that vocabulary as a graph.
+        elif 2 * sum(entity.label in learnt for entity in graph) < len(graph) or len(graph) < _LARGE_ENTITIES:
+            yield from paraphrases(graph, chance)
+            yield from short_lists(graph, chance)
+
+
+def _english_variants(task: SampledTask, chance: random.Random) -> Iterator[SampledTask]:
+    if needs_multilingual(task.source, task.target):
+        yield with_shared_names(task, chance)
+        return
+    yield task
+    if (many := with_rivals_if_many(task)).many:
+        yield replace(many, name=f"{task.name}, with rivals")
+    if len(task.source) + len(task.target) < _LARGE_ENTITIES:
+        yield thinned(task, chance)
+    if task.is_fully_labelled and all(task.source[iri].kind is Kind.INSTANCE for iri in task.sample.sources):
+        for share in _OVERLAPS:
+            yield with_overlap(task, share, chance)
+            # Codes are for the long labels of products; short ones, such as people's names, never have any.
+            if np.median([task.source[iri].label.count(" ") for iri in task.sample.sources]) >= _SPACES_IN_A_LONG_LABEL:
+                yield (coded := with_model_codes(with_overlap(task, share, chance), chance))
+                yield with_words_lost(chance.choice((coded, with_overlap(task, share, chance))), chance)
+
+
+def _multilingual_variants(task: SampledTask, chance: random.Random) -> Iterator[SampledTask]:
+    """Small English tasks stand in for those in one other language. The encoder is too slow for large ones."""
+    if not needs_multilingual(task.source, task.target):
+        if len(task.source) + len(task.target) > _SMALL_ENTITIES:
+            return
+        task = replace(task, weight=_STAND_IN_WEIGHT)
+    yield from (with_rivals_if_many(task), thinned(task, chance))
 
 
 def with_rivals_if_many(task: SampledTask) -> SampledTask:
@@ -65,87 +125,73 @@ def thinned(task: SampledTask, chance: random.Random) -> SampledTask:
     return replace(task, source=source, target=target, name=f"{task.name}, thinned")
 
 
-def translations(graph: Graph, chance: random.Random) -> Iterator[SampledTask]:
-    """Match excerpts of a multilingual graph in one language with overlapping excerpts in another.
+def with_overlap(task: SampledTask, share: float, chance: random.Random) -> SampledTask:
+    """Keep only the instances of the sampled pairs, and take one side from all but `share` of those pairs.
 
-    Such graphs are mostly in Latin letters, so some excerpts are made to look as if they were in another script.
+    Every pair outside the new reference is then known to be wrong, and the share of entities with a partner is chosen.
     """
-    counts = Counter(tag for entity in graph for tag in {name.language for name in entity.names} if tag)
-    languages = sorted(tag for tag, entities in counts.items() if entities >= _MIN_EXCERPT_ENTITIES)
-    for _ in range(_TRANSLATIONS_PER_GRAPH if len(languages) > 1 else 0):
-        left, right = chance.sample(languages, 2)
-        if task := _excerpts(graph, _label_in(left), _label_in(right), TRANSLATIONS, chance):
-            if chance.random() < _OTHER_SCRIPT_SHARE:
-                # Only spelling is compared by these keys; the encoder still reads the real names.
-                task.source.name_table.keys = [key.translate(_TO_OTHER_SCRIPT) for key in task.source.name_table.keys]
-            yield task
-
-
-def paraphrases(graph: Graph, chance: random.Random) -> Iterator[SampledTask]:
-    """Match excerpts of a graph under its labels with overlapping excerpts in which some go by a synonym."""
-
-    def renamed(entity: Entity) -> Name | None:
-        synonyms = [name for name in entity.names if name.scope is Scope.EXACT and name.language in ("", "en")]
-        return Name(chance.choice(synonyms).text) if synonyms else _label_in("", "en")(entity)
-
-    has_synonyms = sum(any(name.scope is Scope.EXACT for name in entity.names) for entity in graph) > len(graph) / 5
-    for number in range(_PARAPHRASES_PER_GRAPH if has_synonyms else 0):
-        if task := _excerpts(graph, _label_in("", "en"), renamed, PARAPHRASES, chance):
-            yield replace(task, stands_for_large=number % 3 > 0)
-
-
-def _label_in(*languages: str) -> Callable[[Entity], Name | None]:
-    return lambda entity: next(
-        (name for name in entity.names if name.language in languages and name.scope is Scope.LABEL), None
-    )
-
-
-def _excerpts(
-    graph: Graph,
-    left: Callable[[Entity], Name | None],
-    right: Callable[[Entity], Name | None],
-    track: str,
-    chance: random.Random,
-) -> SampledTask | None:
-    """Split a connected part of a graph in two, with a random overlap, and with some edges lost on each side."""
-    named = [entity for entity in _region(graph, chance) if left(entity) and right(entity)]
-    if len(named) < _MIN_EXCERPT_ENTITIES:
-        return None
-    overlap = chance.uniform(0.1, 0.6)
-    sides = [(0, 1) if chance.random() < overlap else (chance.randrange(2),) for _ in named]
-    names = [(left(entity), right(entity)) for entity in named]
-    cited = _bridged([len({name.text for name in pair if name}) == 1 for pair in names], chance)
+    kept: tuple[set[str], set[str]] = set(), set()
+    for pair in sorted(task.sample.pairs()):
+        for side in (0, 1) if chance.random() < share else (chance.randrange(2),):
+            kept[side].add(pair[side])
     source, target = (
-        Graph(
-            Entity(
-                f"{side}:{entity.iri}",
-                entity.kind,
-                tuple(filter(None, [name[side]])),
-                cross_references=(f"bridge:{entity.iri}",) if cites else (),
-                parents=tuple(f"{side}:{parent}" for parent in entity.parents if chance.random() < 0.7),
-            )
-            for entity, name, cites, chosen in zip(named, names, cited, sides, strict=True)
-            if side in chosen
-        )
-        for side in (0, 1)
+        graph.only(entity.iri in iris or entity.kind.family is not Family.INSTANCE for entity in graph)
+        for graph, iris in zip((task.source, task.target), kept, strict=True)
     )
-    shared = (entity.iri for entity, chosen in zip(named, sides, strict=True) if len(chosen) == 2)
-    reference = Alignment(Correspondence(f"0:{iri}", f"1:{iri}") for iri in shared)
-    return SampledTask(source, target, reference, reference, False, f"{track} of {graph.name}", track)
+    reference = task.sample.between(source, target)
+    return SampledTask(source, target, reference, reference, False, f"{task.name}, overlap {share}", task.track)
 
 
-def _bridged(has_one_name: list[bool], chance: random.Random) -> list[bool]:
-    """In some excerpts, mark the entities that a third ontology knows. It joins equal names more often than others."""
-    coverage = chance.uniform(0.5, 1) * (chance.random() < _BRIDGED_SHARE)
-    return [chance.random() < coverage * (1 if is_equal else 0.6) for is_equal in has_one_name]
+def with_shared_names(task: SampledTask, chance: random.Random) -> SampledTask:
+    """Give half of the sampled sources their partner's names, so that a bilingual task stands for an English one.
+
+    Only the rest are then in doubt, and they teach what matched neighbours are worth where names say little.
+    """
+    partners = {source: target for source, target in sorted(task.sample.pairs()) if chance.random() < 0.5}
+    entities = (
+        replace(entity, names=task.target[partners[entity.iri]].names) if entity.iri in partners else entity
+        for entity in task.source
+    )
+    return replace(task, source=task.source.with_entities(entities))
 
 
-def _region(graph: Graph, chance: random.Random) -> list[Entity]:
-    start = chance.randrange(len(graph))
-    seen, pending = {start: None}, deque([start])
-    while pending and len(seen) < _EXCERPT_ENTITIES:
-        neighbours = graph.neighbours[[pending.popleft()]].indices.tolist()
-        fresh = [row for row in chance.sample(neighbours, min(len(neighbours), 70)) if row not in seen]
-        seen.update(dict.fromkeys(fresh))
-        pending.extend(fresh)
-    return [graph.entities[row] for row in seen]
+def with_model_codes(task: SampledTask, chance: random.Random) -> SampledTask:
+    """Add made-up model codes to some labels, punctuated differently on the two sides. Few public tasks have any.
+
+    Partners get the same code, apart from a suffix now and then. Entities whose labels begin alike get like codes.
+    """
+    codes = {entity.iri: _code(entity, chance) for entity in task.source}
+    partners = {target: codes[source] for source, target in sorted(task.sample.pairs())}
+    sides = codes, {entity.iri: partners.get(entity.iri) or _code(entity, chance) for entity in task.target}
+
+    def coded(entity: Entity, parts: tuple[str, str]) -> Entity:
+        if not entity.names or chance.random() > _CODED_SHARE:
+            return entity
+        code = chance.choice(("", "", "-", " ")).join(parts) + chance.choice(_CODE_SUFFIXES)
+        words = entity.label.split()
+        words.insert(chance.choice((1, len(words))), code)
+        return replace(entity, names=(Name(" ".join(words)),))
+
+    source, target = (
+        graph.with_entities(coded(entity, side[entity.iri]) for entity in graph)
+        for graph, side in zip((task.source, task.target), sides, strict=True)
+    )
+    return replace(task, source=source, target=target, name=f"{task.name}, with codes")
+
+
+def _code(entity: Entity, chance: random.Random) -> tuple[str, str]:
+    series = random.Random(entity.label[:_LETTERS_OF_A_SERIES].casefold())
+    return "".join(series.choices(string.ascii_uppercase, k=3)), f"{series.randrange(1, 100)}{chance.randrange(100):02}"
+
+
+def with_words_lost(task: SampledTask, chance: random.Random) -> SampledTask:
+    """Take words from the target's labels and drop its descriptions, as a terser source would.
+
+    How alike two records of one thing are differs from source to source, and the model must not count on one level.
+    """
+
+    def terse(entity: Entity) -> Entity:
+        words = [word for word in entity.label.split() if chance.random() > _LOST_SHARE] or [entity.label]
+        return replace(entity, names=(Name(" ".join(words)),), definitions=()) if entity.names else entity
+
+    return replace(task, target=task.target.with_entities(map(terse, task.target)), name=f"{task.name}, terse")

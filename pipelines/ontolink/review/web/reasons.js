@@ -15,11 +15,18 @@ const NEIGHBOURS_CHECKED = 200;
 const EVIDENCE_FOR = [
   ["CitesTheOther", 1, "One cites the other as a cross-reference."],
   ["SharedReferences", 1, "They share a cross-reference."],
+  ["SameMeaning", 70, "The name model takes their names to mean the same."],
+  ["SharedCode", 50, "They hold the same code."],
+  ["ColumnsAgree", 100, "Their other columns agree."],
   ["Definitions", 40, "Their definitions are alike."],
   ["Values", 50, "Their other values are alike."],
   ["LeadOverRivals", 10, "No other candidate comes close for either of them."],
 ];
 const EVIDENCE_AGAINST = [
+  ["BroaderOrNarrower", 60, "The name model takes one name to be broader than the other."],
+  ["ColumnsConflict", 100, "Some of their other columns disagree."],
+  ["DomainsDiffer", 1, "Their domains are not matched classes."],
+  ["RangesDiffer", 1, "Their ranges are not matched classes."],
   ["NumbersDiffer", 1, "Their names hold different numbers."],
   ["NegationDiffers", 1, "One name is negated and the other is not."],
 ];

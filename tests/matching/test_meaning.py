@@ -1,0 +1,112 @@
+"""What the default pipeline makes of names, with the shipped weights."""
+
+import os
+
+import pytest
+
+import ontolink
+from ontolink.data.graph import Entity, Graph, Kind, Name
+from support import SHOP, STORE, graphs, local_pairs, succeed
+
+SHARED = ["asthma", "invoice", "granite"]
+
+
+def terms(side, labels, kind=Kind.CONCEPT):
+    return [Entity(f"{side}{number}", kind, (Name(label),)) for number, label in enumerate(labels)]
+
+
+def matched(server, pairs, **options):
+    source, target = (
+        Graph(terms(side, [*labels, *SHARED])) for side, labels in zip("st", zip(*pairs, strict=True), strict=True)
+    )
+    result = ontolink.match(source, target, server=server, **options)
+    return {result.labels(cell): cell.confidence for cell in result}
+
+
+SYNONYMS = [
+    ("kid", "child"),
+    ("bucket", "pail"),
+    ("cab", "taxi"),
+    ("liver tumour", "hepatic neoplasm"),
+    ("surname", "family name"),
+    ("Calendar", "Calender"),
+    ("web site", "website"),
+    ("glycogenosis 4", "glycogenosis type IV"),
+]
+
+
+def test_synonyms_and_small_variants_are_matched(server):
+    assert matched(server, SYNONYMS).keys() >= set(SYNONYMS)
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("upper eyelid", "lower eyelid"),
+        ("inner door", "outer door"),
+        ("weight ≥ 40 kg", "weight ≤ 40 kg"),
+        ("kept at -70 C", "kept at 70 C"),
+        ("ledger 2019", "ledger 2021"),
+        ("owner", "ownerOf"),
+    ],
+)
+def test_look_alikes_are_not_matched_even_where_all_else_is(server, pair):
+    assert pair not in matched(server, [*SYNONYMS, pair])
+
+
+def test_entities_of_a_kind_that_cannot_match_change_nothing(server):
+    source, target = (
+        terms(side, labels, Kind.CLASS) for side, labels in zip("st", zip(*SYNONYMS, strict=True), strict=True)
+    )
+    people = terms("p", [f"customer number {number} of the shop" for number in range(5000)], Kind.INSTANCE)
+    alone, crowded = (
+        ontolink.match(Graph(source), Graph(listed), server=server) for listed in (target, target + people)
+    )
+    assert alone.pairs() == crowded.pairs() == {(f"s{number}", f"t{number}") for number in range(len(SYNONYMS))}
+
+
+def test_a_repeated_label_is_read_with_its_parent(server):
+    source, target = graphs(
+        ':A rdfs:label "renal lesion" . :B rdfs:label "skin lesion" . '
+        ':x rdfs:label "cyst" ; rdfs:subClassOf :A . :y rdfs:label "cyst" ; rdfs:subClassOf :B .',
+        ':any a owl:Class ; rdfs:label "cyst" . :kidney a owl:Class ; rdfs:label "kidney cyst" . '
+        ':skin a owl:Class ; rdfs:label "cyst of skin" .',
+    )
+    assert local_pairs(ontolink.match(source, target, server=server)) >= {("x", "kidney"), ("y", "skin")}
+
+
+@pytest.mark.parametrize(
+    ("predicate", "is_certain"), [("rdfs:domain", False), ("<https://schema.org/domainIncludes>", True)]
+)
+def test_unlike_domains_count_against_a_property_unless_they_are_hints(server, predicate, is_certain):
+    source, target = graphs(
+        ":Ship a owl:Class . :Song a owl:Class . :length rdfs:domain :Ship . :genre rdfs:domain :Song .",
+        f":Ship a owl:Class . :Song a owl:Class . :length {predicate} :Song . :genre {predicate} :Song .",
+    )
+    found = {
+        cell.source.rpartition("/")[2]: cell.confidence
+        for cell in ontolink.match(source, target, server=server, threshold=0)
+    }
+    assert found["genre"] == 1
+    assert (found["length"] == 1) == is_certain
+
+
+def test_the_language_can_be_given(server, caplog):
+    with caplog.at_level("INFO", "ontolink"):
+        assert ("Fahrrad", "bicycle") in matched(server, [("Fahrrad", "bicycle")], language="de")
+    assert "multilingual" in caplog.text
+
+
+def test_the_first_english_match_needs_no_download_and_no_export(tmp_path):
+    offline = {"ONTOLINK_CACHE": str(tmp_path), "HF_HOME": str(tmp_path), "HF_HUB_OFFLINE": "1"}
+    assert succeed("match", SHOP, STORE, env=os.environ | offline).stdout.count("<Cell>") == 15
+    assert not list(tmp_path.iterdir())
+
+
+def test_anatomy_in_both_directions(server, data):
+    """Equal labels score .77 here, and a sentence encoder with no training .88."""
+    task = data / "matching/test/anatomy/mouse-human"
+    source, target = (ontolink.read_graph(task / f"{side}.owl.gz") for side in ("source", "target"))
+    forward, backward = (ontolink.match(*pair, server=server) for pair in ((source, target), (target, source)))
+    assert ontolink.evaluate(forward, task / "reference.rdf.gz").overall.f1 >= 0.92
+    assert forward.pairs() == backward.inverted().pairs()
