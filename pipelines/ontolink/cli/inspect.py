@@ -7,7 +7,7 @@ from ontolink.base.files import Location, check_inputs
 from ontolink.cli.table_options import table_options
 
 
-@click.command()
+@click.command(short_help="Show how an ontology or table is read.")
 @click.argument("file")
 @table_options("file", prefix="")
 def inspect(file: Location) -> None:

@@ -17,6 +17,7 @@ def table_options(parameter: str, prefix: str | None = None) -> Callable[[Comman
     Put it directly above the function. `prefix` replaces "PARAMETER-".
     """
     prefix = f"{parameter}-" if prefix is None else prefix
+    whose = f"--{parameter}" if parameter == "kb" else f"the {parameter}"
     columns_key, sheet_key = f"{parameter}_columns", f"{parameter}_sheet"
 
     def attach(command: Command) -> Command:
@@ -26,10 +27,12 @@ def table_options(parameter: str, prefix: str | None = None) -> Callable[[Comman
             multiple=True,
             metavar="USE=HEADING",
             callback=_parse_columns,
-            help=f"What a column of the {parameter} table holds, if its heading is not recognised. "
+            help=f"If {whose} is a table, say what a column holds, as in label=Title. "
             f"USE is one of {', '.join(COLUMN_USES)}. Repeatable.",
         )
-        @click.option(f"--{prefix}sheet", sheet_key, metavar="NAME", help=f"The sheet of the {parameter} workbook.")
+        @click.option(
+            f"--{prefix}sheet", sheet_key, metavar="NAME", help=f"If {whose} is a workbook, the sheet to read."
+        )
         @wraps(command)
         def with_table(*arguments: Any, **options: Any) -> None:
             columns, sheet = options.pop(columns_key), options.pop(sheet_key)

@@ -32,18 +32,31 @@ _training_options = options.together(
     click.option("--overwrite", is_flag=True, help="Replace the model that the folder already holds."),
     click.option("--encoder", metavar="NAME", help="The public model to build on: a Hugging Face name or a folder."),
     click.option("--seed", type=click.IntRange(0), help="The seed of every random choice.  [default: 0]"),
-    click.option("--set", "changes", metavar="NAME=VALUE", multiple=True, help="Change a setting of docs/training.md."),
+    click.option(
+        "--set",
+        "changes",
+        metavar="NAME=VALUE",
+        multiple=True,
+        help="Change a setting, as in seed=1. docs/training.md lists them. Repeatable.",
+    ),
     options.server,
     options.quiet,
 )
 _start_options = options.together(
     click.option("--model", metavar="DIR", help="The model folder to fine-tune.  [default: the shipped one]"),
-    click.option("--from-scratch", is_flag=True, help="Start from the public encoder, with new heads."),
+    click.option(
+        "--from-scratch", is_flag=True, help="Train a new model instead of fine-tuning one. This needs much more data."
+    ),
 )
 _task_options = options.together(
     click.argument("files", metavar="[SOURCE TARGET REFERENCE]", nargs=-1),
     click.option("--partial", is_flag=True, help="REFERENCE may lack matches of the entities that it does not name."),
-    click.option("--tasks", "task_list", metavar="TSV", help="Many tasks: columns source, target and reference."),
+    click.option(
+        "--tasks",
+        "task_list",
+        metavar="TSV",
+        help="Train on many tasks: a table whose columns source, target and reference name their files.",
+    ),
     click.option("--split", help="Only the rows of --tasks with this value in the column split."),
     click.option(
         "--track", "tracks", multiple=True, help="Only the rows of --tasks with this value in the column track."
@@ -53,7 +66,7 @@ _task_options = options.together(
         default=0.2,
         show_default=True,
         type=click.FloatRange(0, 1, min_open=True),
-        help="The share of each reference to train on.",
+        help="The share of each reference to train on. The rest tests the new model.",
     ),
     click.option("--alignment", metavar="FILE", help="Then match SOURCE and TARGET with the new model, into FILE."),
 )
@@ -98,14 +111,18 @@ def _documents(pattern: str) -> Iterator["Document"]:
 @train.command()
 @click.argument("documents", required=False)
 @click.option("--kb", metavar="FILE", help="The knowledge base of DOCUMENTS.")
-@click.option("--dev", metavar="DOCUMENTS", help="For early stopping and calibration.  [default: every tenth document]")
+@click.option(
+    "--dev",
+    metavar="DOCUMENTS",
+    help="Held-out documents, which tell when to stop and calibrate the confidences.  [default: every tenth document]",
+)
 @click.option(
     "--corpus",
     "corpora",
     nargs=3,
     multiple=True,
     metavar="KB DOCUMENTS DEV",
-    help="One of several corpora; DEV may be -.",
+    help="Train on several corpora: give this once for each. With - as DEV, every tenth document is held out.",
 )
 @click.option("--preset", type=click.Choice(["paper"]), help="The paper's configuration, with bert-base-uncased.")
 @click.option("--sample", type=click.IntRange(1), metavar="N", help="Train on about N mentions of each corpus.")
@@ -145,16 +162,32 @@ def linker(
 
 @train.command()
 @_task_options
-@click.option("--multilingual/--english", default=None, help="For which names.  [default: by the tasks' languages]")
 @click.option(
-    "--vocabulary", "vocabularies", metavar="FILE", multiple=True, help="One that `train names --hold-out` learnt from."
+    "--multilingual/--english",
+    default=None,
+    help="Train for names in other languages, or for English ones.  [default: judged from the tasks]",
 )
-@click.option("--exclude", "excluded", metavar="IRI", multiple=True, help="Leave out the entities whose IRI begins so.")
+@click.option(
+    "--vocabulary",
+    "vocabularies",
+    metavar="FILE",
+    multiple=True,
+    help="With --from-scratch, make further tasks from this graph, which `train names --hold-out` was given.",
+)
+@click.option(
+    "--exclude",
+    "excluded",
+    metavar="IRI",
+    multiple=True,
+    help="Leave out the entities whose IRI begins with this. Repeatable.",
+)
 @options.name_model
 @_start_options
 @_training_options
 def matcher(**settings: Any) -> None:
-    """Fine-tune the linker that `match` scores with, and report on the pairs that it did not sample.
+    """Fine-tune the model that `match` uses.
+
+    It learns from a sample of the pairs in REFERENCE, and is then tested on the rest. Use it with `match --model`.
 
     \b
     Example:
@@ -168,7 +201,9 @@ def matcher(**settings: Any) -> None:
 @_task_options
 @_training_options
 def classifier(changes: tuple[str, ...], encoder: str | None, seed: int | None, **settings: Any) -> None:
-    """Fine-tune albert-base-v2 for `match --preset fine-tom`, and report on the pairs that it did not sample.
+    """Fine-tune ALBERT for `match --preset fine-tom`.
+
+    It learns from a sample of the pairs in REFERENCE, and is then tested on the rest.
 
     \b
     Example:
@@ -180,11 +215,23 @@ def classifier(changes: tuple[str, ...], encoder: str | None, seed: int | None, 
 
 @train.command()
 @click.argument("graphs", nargs=-1, required=True)
-@click.option("--word-pairs", metavar="TSV", help="Rows of antonym or pertainym, then two words.")
 @click.option(
-    "--text", "texts", metavar="DOCUMENTS", multiple=True, help="Text whose phrases the vectors should cover."
+    "--word-pairs",
+    metavar="TSV",
+    help="Related words, three cells to a row: antonym, front, rear; or pertainym, renal, kidney.",
 )
-@click.option("--hold-out", is_flag=True, help="Leave out the entities that `--vocabulary` trains other models on.")
+@click.option(
+    "--text",
+    "texts",
+    metavar="DOCUMENTS",
+    multiple=True,
+    help="Documents from your field, to learn its words from. They need no annotations.",
+)
+@click.option(
+    "--hold-out",
+    is_flag=True,
+    help="Leave out about a tenth of the entities, so that a matcher or linker can later be trained on unseen names.",
+)
 @_start_options
 @_training_options
 def names(
@@ -197,7 +244,9 @@ def names(
     seed: int | None,
     **settings: Any,
 ) -> None:
-    """Teach the name model the synonyms and parents in GRAPHS, for `match` and `link` with --name-model.
+    """Teach the name model the synonyms and parents in GRAPHS.
+
+    The name model tells what names mean to each other. Give the folder to `match` or `link` as --name-model.
 
     \b
     Example:

@@ -13,7 +13,10 @@ from ontolink.data.vocabulary import obo_iri
 
 @dataclass(frozen=True)
 class Selection:
-    """Which entities are wanted. An empty field sets no limit."""
+    """The part of a graph to work on, for `only=`: `Selection(kinds=(Kind.CLASS,), branches=("heart",))`.
+
+    An empty field sets no limit.
+    """
 
     kinds: tuple[Kind, ...] = ()
     prefixes: tuple[str, ...] = ()
@@ -21,10 +24,12 @@ class Selection:
     branches: tuple[str, ...] = ()
     """Terms, as IRIs, OBO CURIEs or labels. Each stands for itself and everything under it."""
     instance_types: tuple[str, ...] = ()
+    """IRIs of classes. An instance is wanted only if it belongs to one of them."""
     excluded_instance_types: tuple[str, ...] = ()
+    """IRIs of classes whose instances are not wanted."""
 
     def narrow(self, *graphs: Graph) -> list[Graph]:
-        """Apply the prefixes and branches, each to the graphs that have it; one that none has is an error."""
+        """Cut the graphs down to the prefixes and branches. Each limits the graphs that have it, and one must."""
         with_prefix = [
             {p: [row for row, e in enumerate(graph) if e.iri.startswith(p)] for p in self.prefixes} for graph in graphs
         ]
@@ -44,7 +49,7 @@ class Selection:
         return narrowed
 
     def has_wanted_kind(self, graph: Graph) -> Bools:
-        """Apply the kinds and the instance types. Unlike the rest, what they leave out still serves as evidence."""
+        """Mark the entities of the wanted kinds and instance types. The others still serve as evidence."""
         any_kind = not self.kinds or not graph.origin.states_kinds
         wanted = np.array([any_kind or entity.kind in self.kinds for entity in graph], bool)
         is_instance = (graph.families == Kind.INSTANCE.family) & graph.origin.states_kinds

@@ -154,7 +154,7 @@ DEFAULT = Preset(
     model_role="matching",
     uses_linker=True,
 )
-"""Candidates by spelling, contents, meaning and neighbours, scored by the linker."""
+"""Finds candidates by spelling, contents, meaning and neighbours, and scores them with the linker."""
 FINE_TOM = Preset(
     "fine-tom",
     proposing=(WORD_OVERLAP, GIVEN, KNOWN, SPLIT),

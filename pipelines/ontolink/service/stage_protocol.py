@@ -21,18 +21,23 @@ StageName = Literal[
     "extract",
 ]
 GraphId = Annotated[
-    str, Meta(description="An id from /v1/graphs. Status 404 means that the graph must be uploaded again.")
+    str, Meta(description="The id that /v1/graphs gave an uploaded graph. After status 404, upload the graph again.")
 ]
 
 
 class Cell(Struct, omit_defaults=True):
     """One pair of an alignment: two IRIs, how they are related, and how sure that is."""
 
-    source: str
-    target: str
-    confidence: float = 1.0
-    relation: str = "="
-    evidence: Annotated[dict[str, float], Meta(description="The score that each stage gave the pair.")] = {}
+    source: Annotated[str, Meta(description="The IRI of an entity of the source graph.")]
+    target: Annotated[str, Meta(description="The IRI of an entity of the target graph.")]
+    confidence: Annotated[float, Meta(description="From 0 to 1. The stage split takes 1 to mean certain.")] = 1.0
+    relation: Annotated[
+        str, Meta(description="As in the Alignment format: = for the same, < if the target is broader, % if rejected.")
+    ] = "="
+    evidence: Annotated[
+        dict[str, float],
+        Meta(description="Scores that earlier stages recorded, by name. Send them back, since later stages read them."),
+    ] = {}
 
 
 class StoredGraph(Struct, forbid_unknown_fields=True):
@@ -42,40 +47,58 @@ class StoredGraph(Struct, forbid_unknown_fields=True):
 
 
 class StageRequest(Struct, forbid_unknown_fields=True):
-    """A stage to run on the pairs in `cells`. The stage "match" is the whole pipeline.
+    """Runs one stage of matching on an alignment. To run a pipeline, send each reply's pairs to the next stage.
 
-    The stages "split", "confidence-filter", "merge" and "extract" need no graphs.
+    Upload both graphs to /v1/graphs first. Only "split", "confidence-filter", "merge" and "extract" need no graphs.
     """
 
-    stage: StageName
+    stage: Annotated[
+        StageName,
+        Meta(
+            description="match runs the whole pipeline. Of its parts, recall or word-overlap proposes pairs by their "
+            "names, split sets the certain pairs aside, and propose adds pairs by contents, meaning and neighbours. "
+            "linker, classifier or encoder scores the pairs, confidence-filter applies the threshold, and merge puts "
+            "the certain pairs back. conflict-filter drops pairs that contradict the graphs' axioms, and extract "
+            "keeps one partner for each entity."
+        ),
+    ]
     source: GraphId = ""
     target: GraphId = ""
-    cells: list[Cell] = []
+    cells: Annotated[list[Cell], Meta(description="The alignment so far. It is empty for the first stage.")] = []
     set_aside: Annotated[
-        list[Cell], Meta(description="The certain pairs of the last reply, if not among the cells.")
+        list[Cell], Meta(description="The `set_aside` of the previous reply, unless you have put its pairs in `cells`.")
     ] = []
-    parameters: Annotated[dict[str, Any], Meta(description="As for POST /match.")] = {}
+    parameters: Annotated[
+        dict[str, Any],
+        Meta(description='The `parameters` document of POST /match, such as {"ontolink.threshold": 0.5}.'),
+    ] = {}
     model: ModelName = None
 
 
 class StageReply(Struct):
     """The alignment after the stage, ready to send to the next one."""
 
-    cells: list[Cell]
-    set_aside: Annotated[list[Cell], Meta(description="The certain pairs. Their evidence SetAside marks them.")]
+    cells: Annotated[list[Cell], Meta(description="All pairs that are not set aside.")]
+    set_aside: Annotated[
+        list[Cell],
+        Meta(
+            description="The certain pairs, from the stage split until the stage merge. They are not scored, but "
+            "support their neighbours. Each has the evidence SetAside."
+        ),
+    ]
 
 
 class ExamplesRequest(Struct, forbid_unknown_fields=True):
-    """A reference to draw the classifier's training examples from."""
+    """Asks for the classifier's training examples: a sample of the right pairs, and wrong pairs of their entities."""
 
     source: GraphId
     target: GraphId
-    reference: list[Cell]
-    fraction: Annotated[float, Meta(gt=0, le=1, description="The share of the reference to draw.")] = 0.2
-    seed: Annotated[int, Meta(ge=0, lt=2**31)] = 0
+    reference: Annotated[list[Cell], Meta(description="The pairs that are known to be right.")]
+    fraction: Annotated[float, Meta(gt=0, le=1, description="The share of the reference to sample.")] = 0.2
+    seed: Annotated[int, Meta(ge=0, lt=2**31, description="The same seed gives the same sample.")] = 0
 
 
 class LabelledPairs(Struct):
     """Examples for /v1/train/classifier."""
 
-    examples: list[tuple[str, str, bool]]
+    examples: Annotated[list[tuple[str, str, bool]], Meta(description="Two names, and whether they name one thing.")]

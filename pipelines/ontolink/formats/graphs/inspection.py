@@ -12,7 +12,10 @@ _NAMES_SHOWN = 4
 
 
 def inspect(source: GraphSource) -> str:
-    """Return a report: each column's use, entities by kind, names, languages, what was skipped or guessed, samples."""
+    """Describe how a file is read, as the text that `ontolink inspect` prints.
+
+    It gives each column's use, the entities by kind, their names and languages, and what was skipped or guessed.
+    """
     graph = read_quietly(source)
     names = [name for entity in graph for name in entity.names]
     contents = {

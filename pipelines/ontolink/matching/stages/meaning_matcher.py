@@ -21,7 +21,7 @@ _NAMES_SEARCHED = 6
 
 
 class MeaningMatcher(DoubtfulPairStage):
-    """Adds each unsettled entity's `top_k` nearest partners by meaning, and records every pair's cosine.
+    """Adds the `top_k` nearest partners by meaning of each entity without a certain one, and records all cosines.
 
     English names are compared by the name model's vectors, at any size; others by a multilingual encoder. With
     `keep_rivals`, an entity that has a certain partner can be found too.

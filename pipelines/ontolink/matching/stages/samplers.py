@@ -24,7 +24,9 @@ class ReferenceSampler(Stage):
 
 
 class NegativeSampler(Stage):
-    """Given candidates, labels those of the sampled entities: `=` if sampled, else `%`. The others become `?`.
+    """Labels candidates for training: `=` for right, `%` for wrong and `?` for unknown.
+
+    A pair in `sample` is right, and the other candidates of its two entities are wrong. The rest are unknown.
 
     Pairs that the whole `reference` holds or leaves open are never negatives. Those that it rejects, or holds to be
     broader or narrower, always are. If `complete`, so is every other candidate of a kind that the sample has.

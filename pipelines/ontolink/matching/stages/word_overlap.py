@@ -18,9 +18,9 @@ OVERLAPPING = 0.1
 
 
 class WordOverlapMatcher(Stage):
-    """Gives 1.0 to all pairs that share a name, and 0.1 where two names share half the words of the shorter.
+    """Proposes equal names with confidence 1, and with 0.1 names that share half the words of the shorter one.
 
-    A cross-encoder is slow, so only entities without an equal name get the latter: `top_k` each, `max_pairs` in all.
+    Scoring is slow, so only entities without an equal name get such candidates: `top_k` each, `max_pairs` in all.
     """
 
     def __init__(self, top_k: int = 3, max_pairs: int = 3000) -> None:
