@@ -14,6 +14,7 @@ import requests
 import ontolink
 from ontolink.base.errors import InputError
 from ontolink.review.api import serve_review
+from ontolink.review.session import ReviewSession
 from review_support import sssom_rows, statements
 from support import COMMAND, assert_one_line_error, run, validated_sssom
 
@@ -112,3 +113,17 @@ def test_wrong_files_and_options_are_refused(organs, server, tmp_path):
     with pytest.raises(InputError, match="none of the 1 given pairs"):
         serve_review(*organs, file, server=server, open_browser=False)
     assert file.read_text() == content
+
+
+@pytest.mark.parametrize("rows", ["", "m:whisker\tskos:exactMatch\tNot\th:vein\tportal vein\n"])
+def test_work_goes_on_from_only_a_comment_or_a_decision_on_a_vanished_entity(organs, server, tmp_path, rows):
+    notes = """#ontolink_review: '{"cutOff":0.5,"notes":[["urn:a","urn:b","a:  b"]]}'"""
+    (file := tmp_path / "record.tsv").write_text(
+        f"#curie_map:\n#  m: http://a.example/\n#  h: http://b.example/\n{notes}\n"
+        f"subject_id\tpredicate_id\tpredicate_modifier\tobject_id\tobject_label\n{rows}"
+    )
+    graphs = map(ontolink.read_graph, organs[1:])
+    session = ReviewSession(ontolink.read_alignment(organs[0]), *graphs, {"server": server})
+    session.score(decisions := ontolink.read_alignment(file))
+    text = session.decisions_text(decisions)
+    assert (notes in text, "m:whisker" in text) == (True, bool(rows))

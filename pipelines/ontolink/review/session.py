@@ -6,6 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from ontolink.base.arrays import Bools
 from ontolink.data.alignment import Alignment
 from ontolink.data.graph import Graph, Kind
 from ontolink.formats.alignments.alignment_files import encode_alignment, read_alignment
@@ -13,7 +16,7 @@ from ontolink.formats.alignments.curies import Prefixes, merged_prefixes
 from ontolink.formats.alignments.sssom_slots import HOW_ROWS_WERE_MADE
 from ontolink.formats.alignments.standard_prefixes import SSSOM
 from ontolink.matching.api import match_run
-from ontolink.matching.fitting import fit_pairs
+from ontolink.matching.fitting import State, fit_pairs
 from ontolink.review.items import review_items
 from ontolink.review.page_data import shown_entities, shown_scores
 from ontolink.review.page_html import render_page
@@ -36,8 +39,14 @@ class ReviewSession:
         given = fit_pairs(source, target, Alignment() if alignment is None else alignment)
         self.alignment = given.whole
         self._to_score = None if alignment is None else given.usable
+        misfits = State.GONE, State.UNLIKE, State.RENUMBERED
+        self._outdated = {
+            (pair.cell.source, pair.cell.target): (pair.source.label, pair.target.label)
+            for pair in given.pairs
+            if pair.source.state in misfits or pair.target.state in misfits
+        }
         known = options.get("known")
-        self._known = Alignment() if known is None else fit_pairs(source, target, read_alignment(known)).whole
+        self._known = Alignment() if known is None else self._fitted(read_alignment(known))
         self._prefixes = merged_prefixes(
             self.alignment.mapping_set.prefixes, self._known.mapping_set.prefixes, source.prefixes, target.prefixes
         )
@@ -45,15 +54,31 @@ class ReviewSession:
         contents = ("\n".join([f"{entity.iri}\t{entity.label}" for entity in graph]) for graph in self.graphs)
         self._project = _digest("\0".join(contents))
 
+    def _is_outdated(self, decisions: Alignment) -> Bools:
+        """Mark the rows with the ids, and any labels, of one of the alignment's rows that no longer fit the graphs."""
+        marks = decisions.among(set(self._outdated))
+        for row, cell in zip(np.flatnonzero(marks), decisions.select(marks), strict=True):
+            labels = zip(self._outdated[cell.source, cell.target], decisions.labels(cell), strict=True)
+            marks[row] = all(given in ("", decided) for given, decided in labels)
+        return marks
+
+    def _fitted(self, decisions: Alignment) -> Alignment:
+        """Give decisions the graphs' own ids, or refuse them as another project's.
+
+        Those on the alignment's own outdated rows are not checked, or a curator who began with them would be refused.
+        """
+        is_outdated = self._is_outdated(decisions)
+        return fit_pairs(*self.graphs, decisions.select(~is_outdated)).whole.extended(decisions.select(is_outdated))
+
     def score(self, decisions: Alignment | None = None) -> None:
         """Match the graphs with the known pairs and these decisions. The alignment under review stays as it is."""
         known = self._known
         if decisions:
-            decided = fit_pairs(*self.graphs, decisions).whole
+            decided = self._fitted(decisions)
             overruled = known.among(set(zip(decided.sources, decided.targets, strict=True)))
             known = decided.union(known.select(~overruled))
             self._prefixes = merged_prefixes(self._prefixes, decided.mapping_set.prefixes)
-        settings: dict[str, Any] = {**self._options, "known": known}
+        settings: dict[str, Any] = {**self._options, "known": known.select(~self._is_outdated(known))}
         threshold = settings.pop("threshold", None)
         with self._lock, match_run(*self.graphs, **settings) as run:
             self.items = review_items(run, self._to_score, threshold)
@@ -72,7 +97,7 @@ class ReviewSession:
 
     def decisions_text(self, decisions: Alignment) -> str:
         """Return decisions as the page reads them: SSSOM, from source to target, with the graphs' own ids."""
-        fitted = fit_pairs(*self.graphs, decisions).whole
+        fitted = self._fitted(decisions)
         metadata = dict(fitted.mapping_set.metadata)
         metadata.setdefault("mapping_set_id", f"{SSSOM}mappings/{self._project}-decisions")
         return self._sssom(fitted.with_mapping_set(replace(fitted.mapping_set, metadata=metadata)))
