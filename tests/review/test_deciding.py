@@ -11,6 +11,7 @@ ORCID = "0000-0000-0000-0001"
 
 def test_an_action_is_undone_or_replaced_as_a_whole(tab, organs_page):
     curator = tab(organs_page)
+    curator.page.select_option("#group", "given")
     curator.page.select_option("#order", "source")
     curator.find("", "j", "c")
     curator.type("mine", "Enter", "r", "k", "k", "a", "u")

@@ -13,7 +13,6 @@ import requests
 
 import ontolink
 from ontolink.base.errors import InputError
-from ontolink.review.api import serve_review
 from ontolink.review.session import ReviewSession
 from review_support import sssom_rows, statements
 from support import COMMAND, assert_one_line_error, run, validated_sssom
@@ -111,7 +110,7 @@ def test_wrong_files_and_options_are_refused(organs, server, tmp_path):
     assert_one_line_error(run("review", *files, "--decisions", organs[0]), "would replace an input")
     (file := tmp_path / "other.tsv").write_text(content := "source\ttarget\nurn:x:1\turn:y:1\n")
     with pytest.raises(InputError, match="none of the 1 given pairs"):
-        serve_review(*organs, file, server=server, open_browser=False)
+        ontolink.serve_review(*organs, file, server=server, open_browser=False)
     assert file.read_text() == content
 
 

@@ -72,8 +72,6 @@ def review(
         click.echo(address)
         logger.info("Each decision is saved in %s. Press Ctrl-C to stop.", decisions)
 
-    from ontolink.review.api import serve_review
-
-    serve_review(
+    ontolink.serve_review(
         alignment, source, target, written, port=port or 0, open_browser=not no_browser, on_ready=announce, **settings
     )
