@@ -5,7 +5,7 @@ import os
 import pytest
 
 import ontolink
-from ontolink.data.graph import Entity, Graph, Kind, Name
+from ontolink.data.graph import Entity, Graph, Kind, Name, Scope
 from support import SHOP, STORE, graphs, local_pairs, succeed
 
 SHARED = ["asthma", "invoice", "granite"]
@@ -67,7 +67,7 @@ def test_entities_of_a_kind_that_cannot_match_change_nothing(server):
 
 def test_a_repeated_label_is_read_with_its_parent(server):
     source, target = graphs(
-        ':A rdfs:label "renal lesion" . :B rdfs:label "skin lesion" . '
+        ':A rdfs:label "kidney lesion" . :B rdfs:label "skin lesion" . '
         ':x rdfs:label "cyst" ; rdfs:subClassOf :A . :y rdfs:label "cyst" ; rdfs:subClassOf :B .',
         ':any a owl:Class ; rdfs:label "cyst" . :kidney a owl:Class ; rdfs:label "kidney cyst" . '
         ':skin a owl:Class ; rdfs:label "cyst of skin" .',
@@ -110,3 +110,13 @@ def test_anatomy_in_both_directions(server, data):
     forward, backward = (ontolink.match(*pair, server=server) for pair in ((source, target), (target, source)))
     assert ontolink.evaluate(forward, task / "reference.rdf.gz").overall.f1 >= 0.92
     assert forward.pairs() == backward.inverted().pairs()
+
+
+def test_a_shared_acronym_is_not_enough(server):
+    def diseases(side, *labels):
+        acronym = Name("MDS", Scope.EXACT)
+        return Graph([Entity(side, Kind.CONCEPT, (*map(Name, labels), acronym)), *terms(side, SHARED)])
+
+    source = diseases("s", "myelodysplastic syndrome")
+    assert ("s", "t") not in ontolink.match(source, diseases("t", "Miller-Dieker lissencephaly"), server=server).pairs()
+    assert ("s", "t") in ontolink.match(source, diseases("t", "myelodysplasia"), server=server).pairs()

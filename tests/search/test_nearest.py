@@ -28,7 +28,7 @@ def test_past_its_budget_the_index_goes_by_the_rare_terms():
     assert scores == pytest.approx((queries @ space.members[0].T).toarray().max(axis=1)[1:], abs=1e-6)
 
 
-@given(st.integers(1, 40), st.integers(1, 400), st.integers(1, 6), st.integers(0, 99))
+@given(st.integers(1, 40), st.integers(1, 400), st.integers(1, 11), st.integers(0, 99))
 def test_nearest_vectors_equal_a_full_sort(queries, items, k, seed):
     random = np.random.default_rng(seed)
     left, right = (dense.on_grid(random.normal(size=(size, 8))) for size in (queries, items))

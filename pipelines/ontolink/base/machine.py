@@ -24,7 +24,7 @@ def thread_count() -> int:
 
 def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """Do work that mostly runs outside the interpreter's lock, such as NumPy's and SciPy's."""
-    if len(items) < 2:
+    if len(items) < 2 or thread_count() == 1:
         return list(map(work, items))
     with ThreadPoolExecutor(thread_count()) as pool:
         return list(pool.map(work, items))

@@ -16,8 +16,11 @@ _CLUSTERS_SEARCHED = 8
 _ITEMS_PER_CLUSTER = 400
 _CLUSTERING_ROUNDS = 3
 _SAMPLES_PER_CLUSTER = 20
-_COSINES_AT_ONCE = 4_000_000
+# Blocks of this size stay in the processor's cache.
+_COSINES_AT_ONCE = 1_000_000
+_MIN_QUERIES_AT_ONCE = 128
 _QUERIES_AT_ONCE = 100_000
+_FEW = 8
 _GROUP = 16
 _STEPS = 2048
 
@@ -35,8 +38,15 @@ def on_grid(vectors: Floats) -> Floats:
 def row_cosines(left: Floats, lefts: Ints, right: Floats, rights: Ints) -> Floats:
     """Return the dot product of each listed pair of rows."""
     parts = np.array_split(np.arange(len(lefts)), 1 + len(lefts) * left.shape[1] // _COSINES_AT_ONCE)
-    dots = [np.einsum("ij,ij->i", left[lefts[part]], right[rights[part]], dtype=np.float32) for part in parts]
-    return np.concatenate(dots)
+
+    def multiply(part: Ints) -> Floats:
+        ones, others = (
+            left[lefts[part]].astype(np.float32, copy=False),
+            right[rights[part]].astype(np.float32, copy=False),
+        )
+        return np.asarray(np.einsum("ij,ij->i", ones, others))
+
+    return np.concatenate(in_threads(multiply, parts))
 
 
 def nearest(queries: Floats, items: Floats, k: int) -> Neighbours:
@@ -60,7 +70,7 @@ def _shifted(found: Neighbours, first_row: int) -> Neighbours:
 
 
 def _compare_all(queries: Floats, items: Floats, k: int) -> Neighbours:
-    items, step = items.astype(np.float32, copy=False), max(_COSINES_AT_ONCE // len(items), 64)
+    items, step = items.astype(np.float32, copy=False), max(_COSINES_AT_ONCE // len(items), _MIN_QUERIES_AT_ONCE)
 
     def compare(start: int) -> Neighbours:
         return _shifted(_largest(queries[start : start + step].astype(np.float32, copy=False) @ items.T, k), start)
@@ -72,6 +82,8 @@ def _largest(cosines: Floats, k: int) -> Neighbours:
     """Pick the k largest of each row. They lie in the k groups with the largest maxima, which are quicker to find."""
     height, width = cosines.shape
     rows, groups = np.arange(height)[:, None], width // _GROUP
+    if k <= min(_FEW, width):
+        return _largest_in_turn(cosines, k)
     columns = np.broadcast_to(np.arange(width), cosines.shape)
     if groups > 2 * k:
         maxima = cosines[:, : groups * _GROUP].reshape(height, _GROUP, groups).max(axis=1)
@@ -80,6 +92,17 @@ def _largest(cosines: Floats, k: int) -> Neighbours:
     if columns.shape[1] > k:
         columns = columns[rows, np.argpartition(cosines[rows, columns], -k)[:, -k:]]
     return rows.repeat(columns.shape[1]), columns.ravel(), cosines[rows, columns].ravel()
+
+
+def _largest_in_turn(cosines: Floats, k: int) -> Neighbours:
+    """Take each row's maximum k times, overwriting it. For a small k, that beats any partial sort."""
+    rows, found = np.arange(len(cosines)), []
+    for _ in range(k):
+        columns = cosines.argmax(axis=1)
+        found.append((columns, cosines[rows, columns]))
+        cosines[rows, columns] = -np.inf
+    columns, largest = (np.stack(part, axis=1).ravel() for part in zip(*found, strict=True))
+    return rows.repeat(k), columns, largest
 
 
 class _Clusters:

@@ -7,7 +7,7 @@ from ontolink.service.protocol import Direction
 _AGAINST = (
     *("differences.", "synonyms.only_loose", "synonyms.rank", "names.acronym", "substitutions.changing"),
     *("names.fewer_extra_words", "margins.certain_rivals", "references.unshared"),
-    *("head.hierarchical", "codes.unshared", "columns.conflict", "ends.sorts_differ"),
+    *("head.hierarchical", "codes.unshared", "ends.sorts_differ"),
     # Having something to compare counts against a pair, and its cosine then makes up for that.
     *("values.present",),
 )
@@ -15,6 +15,8 @@ _AGAINST = (
 _FIRM: dict[str, Direction] = {
     "differences.numbers": -2,
     "differences.negation": -2,
+    "differences.only_acronyms": -3,
+    "columns.conflict": -3,
     "differences.signed_number": -2,
     "differences.signs": -3,
     "differences.qualifiers": -2,

@@ -6,14 +6,16 @@ import numpy as np
 
 from ontolink.base.arrays import Bools, Floats, Ints, distinct, ranks_within
 from ontolink.base.matrices import first_cells, sparse
-from ontolink.data.graph import Graph
+from ontolink.data.graph import Graph, Scope
 from ontolink.matching.features.name_pairs import NamePairs
 from ontolink.search import dense
 from ontolink.service.name_model import NameModel
 
-# A synonym is a little less to be trusted than a label.
-_RANK_PENALTY = 0.02
+# What a cosine loses for a label, an exact synonym, a related one, and a broader or narrower one.
+_RANK_PENALTIES = np.array([0, 0.02, 0.04, 0.15], np.float32)
 _LEAST_PROBABILITY = 1e-4
+# Half precision gives the same cosines in half the memory, but NumPy is slow to convert it.
+_NAMES_IN_SINGLE_PRECISION = 150_000
 _RANKS_READ = 5
 _ALWAYS_READ = 0.88
 _PARENTS_READ = 8
@@ -33,15 +35,16 @@ class Meanings:
     def vectors(self, graph: Graph) -> Floats:
         """Return one row for each row of a graph's name table."""
         if graph not in self._vectors:
-            self._vectors[graph] = self.model.vectors(graph.name_table.keys, normalised=True, dtype=np.float16)
+            keys = graph.name_table.keys
+            precision = np.float16 if len(keys) > _NAMES_IN_SINGLE_PRECISION else np.float32
+            self._vectors[graph] = self.model.vectors(keys, normalised=True, dtype=precision)
         return self._vectors[graph]
 
     def cosines(self, names: NamePairs) -> Floats:
         """Return the cosine of each pair of names."""
         left, right = map(self.vectors, names.graphs)
-        return dense.row_cosines(left, names.left, right, names.right) - _RANK_PENALTY * np.add(
-            *names.ranks, dtype=np.float32
-        )
+        penalties = _RANK_PENALTIES[names.ranks[0]] + _RANK_PENALTIES[names.ranks[1]]
+        return dense.row_cosines(left, names.left, right, names.right) - penalties
 
 
 def log_odds(probabilities: Floats) -> Floats:
@@ -54,7 +57,7 @@ def meaning_evidence(meanings: Meanings, names: NamePairs, sources: Ints, target
     """Compare all names by their vectors. The head reads the nearest two of each pair, and the two spelt most alike."""
     cosines = meanings.cosines(names)
     nearest = names.best_positions(cosines + 2)
-    read = distinct(np.append(nearest, names.closest))
+    read = distinct(np.append(nearest, names.closest[np.maximum(*names.ranks)[names.closest] < Scope.BROAD]))
     read = read[_has_a_chance(names, cosines, sources, targets)[names.owners[read]]]
     lefts, rights = (
         list(map(graph.name_table.keys.__getitem__, rows[read].tolist()))

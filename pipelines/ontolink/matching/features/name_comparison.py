@@ -40,6 +40,11 @@ def name_evidence(
     named = names.owners[names.closest]
     details = _ClosestNames(names, anchors).columns(sources[named], targets[named], is_leading[named])
     details["synonyms.rank"] = (better_rank + worse_rank)[names.closest].astype(np.float32)
+    # The entities have full names too, and those are less alike than their acronyms.
+    have_others = (names.graphs[0].name_table.counts[sources[named]] > 1) & (
+        names.graphs[1].name_table.counts[targets[named]] > 1
+    )
+    details["differences.only_acronyms"] = details["names.acronym"] * have_others
     for name, values in details.items():
         columns[name] = np.zeros(names.size, np.float32)
         columns[name][named] = values
@@ -108,14 +113,14 @@ class _ClosestNames:
         negated = self._per_name(lambda _, key: not _NEGATIONS.isdisjoint(key.split()))
         qualifiers = self._per_name(lambda text, _: text.partition("(")[2].casefold())
         has_own = (numbers[0] - numbers[1]).astype(bool), (numbers[1] - numbers[0]).astype(bool)
-        ends_in_of = self._per_name(lambda _, key: key.endswith(" of"))
-        is_passive = self._per_name(lambda _, key: key.endswith("ed by"))
-        is_active = self._per_name(lambda _, key: key.endswith("s") and " " not in key)
-        is_turned = (ends_in_of[0] != ends_in_of[1]) | (is_passive[0] & is_active[1]) | (is_passive[1] & is_active[0])
         # Only where the words are otherwise the same: "author of" is no inverse of "writes".
-        is_inverse = is_turned.astype(bool) & np.array(
-            [not left + right for left, right in zip(left_rest, right_rest, strict=True)], bool
+        alike = np.flatnonzero([not (left or right) for left, right in zip(left_rest, right_rest, strict=True)])
+        keys = (
+            [graph.name_table.keys[row] for row in rows[alike].tolist()]
+            for graph, rows in zip(self._graphs, self._rows, strict=True)
         )
+        is_inverse = np.zeros(len(left_rest), bool)
+        is_inverse[alike] = list(map(_are_inverses, *keys))
         has_prefix = np.fromiter(map(_one_negates_the_other, left_rest, right_rest), bool, len(left_rest))
         return {
             "differences.numbers": has_own[0] & has_own[1],
@@ -192,3 +197,12 @@ def _one_abbreviates_the_other(left: list[str], right: list[str]) -> bool:
 def _one_negates_the_other(left: str, right: str) -> bool:
     shorter, longer = (left, right) if len(left) < len(right) else (right, left)
     return len(shorter) > 3 and longer.endswith(shorter) and longer.removesuffix(shorter) in _NEGATING_PREFIXES
+
+
+def _are_inverses(*keys: str) -> bool:
+    """Tell "owner" from "owner of", and "reviews" from "reviewed by"."""
+    is_passive, is_active = (
+        any(key.endswith("ed by") for key in keys),
+        any(key.endswith("s") and " " not in key for key in keys),
+    )
+    return sum(key.endswith(" of") for key in keys) == 1 or (is_passive and is_active)

@@ -6,12 +6,24 @@ import numpy as np
 
 from ontolink.base.arrays import Bools, Floats, Ints, expand_ranges, group_max, ranks_within
 from ontolink.base.matrices import row_dots
-from ontolink.data.graph import Graph
-from ontolink.matching.features.term_vectors import spelling_vectors, word_space
+from ontolink.base.text import is_acronym
+from ontolink.data.graph import Graph, Scope
+from ontolink.matching.features.term_vectors import once_per_pair, spelling_vectors, word_space
 
 MAX_NAMES_COMPARED = 24
 # Synonyms that are less alike than this say no more than the labels do.
 _UNLIKE = 0.3
+
+
+@once_per_pair
+def _name_ranks(source: Graph, target: Graph) -> list[Ints]:
+    """Rank an acronym among the synonyms like a broader name, since it stands for many things."""
+    sides = []
+    for table in (source.name_table, target.name_table):
+        synonyms, ranks = np.flatnonzero(table.ranks), table.ranks.copy()
+        ranks[[row for row in synonyms.tolist() if is_acronym(table.names[row].text)]] = Scope.BROAD
+        sides.append(ranks)
+    return sides
 
 
 class NamePairs:
@@ -44,8 +56,8 @@ class NamePairs:
     @cached_property
     def ranks(self) -> tuple[Ints, Ints]:
         """How far each of the two names is from being a label."""
-        source, target = self.graphs
-        return source.name_table.ranks[self.left], target.name_table.ranks[self.right]
+        left, right = _name_ranks(*self.graphs)
+        return left[self.left], right[self.right]
 
     @cached_property
     def likeness(self) -> Floats:
@@ -67,7 +79,8 @@ class NamePairs:
         Ties go to the names that come first, counted alike from both sides, so that the direction does not matter.
         """
         positions = np.flatnonzero(scores.astype(np.float32) == self.best(scores)[self.owners])
-        return positions[ranks_within(self.owners[positions], -self._lateness[positions].astype(np.int64)) == 0]
+        is_first: Bools = ranks_within(self.owners[positions], -self._lateness[positions].astype(np.int64)) == 0
+        return positions[is_first]
 
     def texts(self) -> list[tuple[str, str]]:
         """Return the `closest` names, as a language model should see them."""

@@ -102,6 +102,7 @@ def pair_features(
         # names are left out, since the words that they swap are mostly not in any vocabulary.
         is_swap = (columns["names.wording"] > 0) & (columns["names.fewer_extra_words"] > 0)
         columns["head.contrast"] *= is_swap & ~is_respelt & ~columns[IS_INSTANCE]
+        columns["differences.only_acronyms"] *= same < 0
         # Opposites are the pairs of which the head is surest, and that a probability no longer tells apart.
         columns["head.opposed"] = (log_odds(columns["head.contrast"]) - _SURE_LOG_ODDS).clip(0)
     columns |= base_rates(source, sources, target, certain[0], alike, lead, same)

@@ -28,10 +28,41 @@ class Stage(ABC):
         return type(self).__name__
 
 
-class DoubtfulPairStage(Stage):
-    """A stage that works on the doubtful pairs only. The certain ones pass through it unchanged."""
+def comes_first(graph: Graph, other: Graph) -> bool:
+    """Put two graphs in an order that does not depend on which is the source: the smaller one first."""
+    if len(graph) != len(other):
+        return len(graph) < len(other)
+    keys = (((one.iri, one.label), (two.iri, two.label)) for one, two in zip(graph, other, strict=True))
+    return next((one < two for one, two in keys if one != two), True)
+
+
+class SymmetricStage(Stage):
+    """A stage whose result is the same with source and target swapped, down to how ties are broken.
+
+    It always works from the graph that `comes_first`.
+    """
 
     def __call__(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
+        if comes_first(source, target):
+            return self.in_order(source, target, alignment)
+        return _turned(self.in_order(target, source, _turned(alignment)))
+
+    @abstractmethod
+    def in_order(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
+        """Return the next alignment. Relations other than equivalence may be the wrong way round, and must be left."""
+
+
+def _turned(alignment: Alignment) -> Alignment:
+    """Swap only the two columns. `Alignment.inverted` visits every row, which is slow for millions of candidates."""
+    result = copy(alignment)
+    result.sources, result.targets = alignment.targets, alignment.sources
+    return result
+
+
+class DoubtfulPairStage(SymmetricStage):
+    """A stage that works on the doubtful pairs only. The certain ones pass through it unchanged."""
+
+    def in_order(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
         certain, doubtful = certain_and_doubtful(alignment)
         return self.on_doubtful(source, target, doubtful, certain).extended(certain)
 

@@ -8,21 +8,21 @@ from ontolink.matching.features.certain import CERTAIN, MAX_DOUBTFUL
 from ontolink.matching.features.ends import end_evidence
 from ontolink.matching.features.likeness import certain_anchors
 from ontolink.matching.features.records import column_weights
-from ontolink.matching.stages.base import Stage
+from ontolink.matching.stages.base import SymmetricStage
 from ontolink.matching.stages.recall import matchable
 
 # In log-odds: the columns are about twenty times as likely among non-matches.
 _MAX_CONFLICT = 3.0
 
 
-class CertaintyCheck(Stage):
+class CertaintyCheck(SymmetricStage):
     """Lowers a confidence of 1 to 0.99, so that the scorer weighs the pair. It drops nothing.
 
     It does so for properties whose domains or ranges are not matched classes, since "name" is a name of many things,
     and for records whose other columns disagree, as those of two people with one name do.
     """
 
-    def __call__(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
+    def in_order(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
         is_equal = (alignment.relations == EQUIVALENT) & (alignment.confidences >= CERTAIN)
         certain = alignment.select(is_equal)
         sources, targets = source.rows(certain.sources), target.rows(certain.targets)

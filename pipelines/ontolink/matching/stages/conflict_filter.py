@@ -13,7 +13,7 @@ from ontolink.matching.conflicts.merged_hierarchy import Join
 from ontolink.matching.conflicts.rules import Node, Rules, class_node
 from ontolink.matching.conflicts.sifting import Refusal, Sifter
 from ontolink.matching.conflicts.wording import ConflictWording
-from ontolink.matching.stages.base import Stage
+from ontolink.matching.stages.base import Stage, comes_first
 from ontolink.matching.stages.known_pairs import ACCEPTED
 
 _MAX_CONFIDENCE_BLOCKED = 3.0
@@ -49,7 +49,9 @@ def find_conflicts(source: Graph, target: Graph, alignment: Alignment) -> list[C
     families = source.families[source.rows(ordered.sources)]
     is_accepted = ordered.evidence.get(ACCEPTED, np.zeros(len(ordered))) == 1
     is_instance = families == Family.INSTANCE
-    rows = np.lexsort((-ordered.confidences, families))
+    # Ties are broken alike whichever graph is the source.
+    by_iri = ordered.entity_numbers()[:: -1 if comes_first(source, target) else 1]
+    rows = np.lexsort((*by_iri, -ordered.confidences, families))
 
     def joins(chosen: Ints) -> list[Join]:
         columns = chosen.tolist(), ordered.sources[chosen], ordered.targets[chosen], families[chosen].tolist()

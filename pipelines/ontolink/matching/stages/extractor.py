@@ -6,19 +6,19 @@ from scipy.sparse import csr_array
 from ontolink.base.arrays import Bools, Floats, Ints, margins
 from ontolink.data.alignment import EQUIVALENT, Alignment
 from ontolink.data.graph import Graph
-from ontolink.matching.stages.base import Stage
+from ontolink.matching.stages.base import SymmetricStage
 
 # Files carry six decimals.
 _WEIGHT_SCALE = 1e6
 
 
-class MaxWeightExtractor(Stage):
+class MaxWeightExtractor(SymmetricStage):
     """Keeps the one-to-one set of equivalences with the largest total confidence. Other relations pass through.
 
     Entities may stay unmatched. Ties are broken the same way whatever the order of the input.
     """
 
-    def __call__(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
+    def in_order(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
         ordered = alignment.sorted()
         sources, targets = ordered.entity_numbers()
         kept = ordered.relations != EQUIVALENT

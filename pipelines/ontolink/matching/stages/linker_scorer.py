@@ -49,10 +49,8 @@ class LinkerScorer(DoubtfulPairStage):
         if not len(doubtful):
             return doubtful
         model = chosen(self.model, source, target)
-        problems, confidences = (
-            MatchingProblems(source, target, doubtful, certain, model.meanings(self.server)),
-            np.zeros(len(doubtful)),
-        )
+        problems = MatchingProblems(source, target, doubtful, certain, model.meanings(self.server))
+        confidences = np.zeros(len(doubtful))
         mentions = encoded = propagated = 0
         for rows, problem, positions in problems.parts():
             verdicts = model.score(self.server, problem)

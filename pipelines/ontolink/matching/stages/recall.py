@@ -14,7 +14,7 @@ from ontolink.matching.features.certain import (
 from ontolink.matching.features.equal_names import equal_names
 from ontolink.matching.features.shared_terms import shared_iris, shared_terms
 from ontolink.matching.features.term_vectors import Sides, spelling_vectors, word_space
-from ontolink.matching.stages.base import Stage
+from ontolink.matching.stages.base import SymmetricStage
 from ontolink.search.sparse import nearest_both_ways
 
 _WORD_SHARE = 0.2
@@ -63,7 +63,7 @@ def identities(source: Graph, target: Graph) -> Alignment:
     return Alignment.from_columns(own, own, np.full(len(own), CERTAIN))
 
 
-class RecallMatcher(Stage):
+class RecallMatcher(SymmetricStage):
     """Adds each entity's `top_k` most similar partners, in both directions, by the trigrams and words of all names.
 
     A pair gets confidence 1 only for an unambiguous equality of names; any other gets its similarity, at most 0.99.
@@ -77,7 +77,7 @@ class RecallMatcher(Stage):
         self.min_similarity = min_similarity
         self.keep_rivals = keep_rivals
 
-    def __call__(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
+    def in_order(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
         equal_sources, equal_targets, is_certain = equal_names(source, target)
         wanted = matchable(source, target)
         if not self.keep_rivals:

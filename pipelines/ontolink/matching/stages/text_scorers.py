@@ -25,6 +25,10 @@ class TextPairScorer(DoubtfulPairStage):
     @abstractmethod
     def _score(self, request: PairsRequest) -> list[float]: ...
 
+    def __call__(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
+        # A classifier is trained with the source's name first, so the graphs are not put in order.
+        return self.in_order(source, target, alignment)
+
     def on_doubtful(self, source: Graph, target: Graph, doubtful: Alignment, certain: Alignment) -> Alignment:
         names = NamePairs(source, source.rows(doubtful.sources), target, target.rows(doubtful.targets))
         pairs = names.texts()
