@@ -22,7 +22,10 @@ _MAX_CULPRITS = 5
 
 
 class ConflictFilter(Stage):
-    """Drops the pairs that `find_conflicts` finds, be they certain ones, and lists them in the result's `conflicts`."""
+    """Drops the pairs that, together with stronger ones, contradict the two graphs' axioms.
+
+    Even a certain pair can be dropped. The result's `conflicts` lists each, with the reason.
+    """
 
     def __call__(self, source: Graph, target: Graph, alignment: Alignment) -> Alignment:
         conflicts = find_conflicts(source, target, alignment)
