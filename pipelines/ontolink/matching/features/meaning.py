@@ -57,7 +57,11 @@ def meaning_evidence(meanings: Meanings, names: NamePairs, sources: Ints, target
     """Compare all names by their vectors. The head reads the nearest two of each pair, and the two spelt most alike."""
     cosines = meanings.cosines(names)
     nearest = names.best_positions(cosines + 2)
-    read = distinct(np.append(nearest, names.closest[np.maximum(*names.ranks)[names.closest] < Scope.BROAD]))
+    # That an acronym or a broader name is the same says little of the entities, so the head reads their other names.
+    is_telling = np.maximum(*names.ranks) < Scope.BROAD
+    read = distinct(
+        np.append(names.best_positions((cosines + 2) * is_telling), names.closest[is_telling[names.closest]])
+    )
     read = read[_has_a_chance(names, cosines, sources, targets)[names.owners[read]]]
     lefts, rights = (
         list(map(graph.name_table.keys.__getitem__, rows[read].tolist()))

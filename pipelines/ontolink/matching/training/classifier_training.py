@@ -36,7 +36,10 @@ def train_classifier(
     overwrite: bool = False,
     server: str | Models | None = None,
 ) -> Training:
-    """Fine-tune a sequence classifier on a sample of each reference, then score it on the rest."""
+    """Fine-tune a sequence classifier on a sample of each reference, then score it on the rest.
+
+    `settings` replaces the shipped classifier's; `train_matcher` explains the other arguments.
+    """
     folder, settings = output_folder(output, overwrite), settings or ClassifierSettings()
     settings = replace(settings, encoder=model_location(settings.encoder))
     sampled = sample_tasks(tasks, fraction, settings.seed)

@@ -26,7 +26,10 @@ MIN_EXAMPLES = 5
 
 @dataclass(frozen=True)
 class Task:
-    """Two graphs and their reference. Tasks of one `track` share its weight in training."""
+    """Two graphs and their reference. Tasks of one `track` share its weight in training.
+
+    `partial` says that the reference may lack the matches of entities that it does not name.
+    """
 
     source: GraphSource
     target: GraphSource
