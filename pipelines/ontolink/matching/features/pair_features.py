@@ -97,6 +97,7 @@ def pair_features(
     if meanings:
         # The head reads word pieces, to which a slip of one letter or a missing space is another word.
         is_respelt = columns["names.misspelt"] + columns["names.equal_without_spaces"] > columns["differences.numbers"]
+        is_respelt &= columns["differences.only_acronyms"] == 0
         same = columns["head.same"] = np.where(is_respelt, np.maximum(same, _RESPELT_LOG_ODDS), same)
         # Like spelling misleads where names share some words and swap another: front light and rear light. Instances'
         # names are left out, since the words that they swap are mostly not in any vocabulary.
