@@ -104,7 +104,7 @@ def test_the_first_english_match_needs_no_download_and_no_export(tmp_path):
 
 
 def test_anatomy_in_both_directions(server, data):
-    """Equal labels score .77 here, and a sentence encoder with no training .88."""
+    """Equal labels score .76 here, and a sentence encoder with no training .88."""
     task = data / "matching/test/anatomy/mouse-human"
     source, target = (ontolink.read_graph(task / f"{side}.owl.gz") for side in ("source", "target"))
     forward, backward = (ontolink.match(*pair, server=server) for pair in ((source, target), (target, source)))
