@@ -2,14 +2,22 @@
 
 import argparse
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import ontolink
-from linker_ablation import first_mentions
 from ontolink.data.documents import Document, joined
 from ontolink_server.models.service import ModelService
 
 _SAMPLE_MENTIONS = 150
+
+
+def first_mentions(path: Path, count: int) -> Iterator[Document]:
+    """Yield documents until they hold this many mentions."""
+    for document in ontolink.read_documents(path):
+        yield document
+        if (count := count - len(document.mentions or ())) <= 0:
+            return
 
 
 def seconds(linker: ontolink.TextLinker, documents: list[Document]) -> float:

@@ -1,126 +1,136 @@
-"""Links the test sets of a data folder through the command line, and prints accuracy, time and peak memory."""
+"""Links the test sets of a data folder, and prints how often the links and their confidences are right."""
 
 import argparse
-import random
-import tempfile
-from collections.abc import Callable
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 import ontolink
-from measure import ONTOLINK, Cost, measure
-from ontolink.data.graph import Graph
+from ontolink import Document, Graph, Mention, TextLinker
+from ontolink.service.client import Models
 
-_REMOVED_SHARE = 0.1
+_SURE = 0.9
+_REMOVED_PARTS = 3
 
 
 class LinkingSet(NamedTuple):
-    """Files under the data folder."""
+    """Files in one folder of the data."""
 
-    name: str
-    kb: str
-    test: str
-    known: str | None
-
-
-SETS = [
-    LinkingSet("AIDA-B", "aida/kb.jsonl.gz", "aida/test.jsonl.gz", "aida/train.jsonl.gz"),
-    *(
-        LinkingSet(name, "wikipedia/kb.jsonl.gz", f"wikipedia/test-{name.lower()}.jsonl.gz", None)
-        for name in ("MSNBC", "AQUAINT", "ACE2004")
-    ),
-    *(
-        LinkingSet(name, f"{folder}/{kb}", f"{folder}/test.jsonl.gz", f"{folder}/train.jsonl.gz")
-        for name, folder, kb in (
-            ("NCBI-Disease", "ncbi-disease", "kb.jsonl.gz"),
-            ("CRAFT-UBERON", "craft-uberon", "uberon.obo.gz"),
-            ("WordNet", "wordnet", "kb.jsonl.gz"),
-        )
-    ),
-]
+    folder: str
+    test: str = "test"
+    known: str | None = "train"
+    kb: str = "kb.jsonl.gz"
 
 
-def link(
-    data: Path, entry: LinkingSet, documents: Path, known: bool, model: str | None
-) -> tuple[list[ontolink.Document], Cost]:
-    """Run `ontolink link`."""
-    with tempfile.TemporaryDirectory() as folder:
-        output = Path(folder, "linked.jsonl")
-        options = [
-            *(["--known", data / entry.known] if known and entry.known else []),
-            *(["--model", model] if model else []),
-        ]
-        cost = measure([*ONTOLINK, "link", documents, "--kb", data / entry.kb, "-o", output, *options])
-        return list(ontolink.read_documents(output)), cost
-
-
-def accuracy(data: Path, entry: LinkingSet, model: str | None, known: bool = True) -> str:
-    """Link the annotated mentions. The gap is between mean confidence and accuracy, over ten bins of confidence."""
-    linked, cost = link(data, entry, data / entry.test, known, model)
-    scores = ontolink.evaluate_links(linked, data / entry.test)
-    gaps, count = [0.0] * 10, 0
-    for mention in (mention for document in linked for mention in document.mentions or ()):
-        if mention.entity is not None and isinstance(mention.confidence, float):
-            gaps[min(int(10 * mention.confidence), 9)] += mention.confidence - (mention.entity in mention.gold_ids)
-            count += 1
-    gap = sum(map(abs, gaps)) / count
-    return f"accuracy {scores.accuracy:.3f}, calibration gap {gap:.3f}, {cost.seconds:.0f} s, {cost.megabytes:.0f} MB"
-
-
-def alone(data: Path, entry: LinkingSet, model: str | None) -> str:
-    """Link the annotated mentions without known links."""
-    return accuracy(data, entry, model, known=False)
-
-
-def raw_text(data: Path, entry: LinkingSet, model: str | None) -> str:
-    """Find the mentions too. A link is right only with the exact span."""
-    with tempfile.TemporaryDirectory() as folder:
-        bare = Path(folder, "bare.jsonl")
-        ontolink.write_documents(
-            (ontolink.Document(d.text, d.id) for d in ontolink.read_documents(data / entry.test)), bare
-        )
-        counts = ontolink.evaluate_links(link(data, entry, bare, True, model)[0], data / entry.test).overall
-    return f"precision {counts.precision:.3f}, recall {counts.recall:.3f}, F1 {counts.f1:.3f}"
-
-
-def none(data: Path, entry: LinkingSet, model: str | None) -> str:
-    """Remove a tenth of the gold entities from the knowledge base and the candidate lists, and count the nones."""
-    documents, graph = list(ontolink.read_documents(data / entry.test)), ontolink.read_graph(data / entry.kb)
-    gold = sorted({one for document in documents for mention in document.mentions or () for one in mention.gold_ids})
-    removed = set(random.Random(0).sample(gold, round(_REMOVED_SHARE * len(gold))))
-    kb = Graph(entity for entity in graph if entity.iri not in removed)
-    for document in documents:
-        document.mentions = [
-            replace(m, candidates=m.candidates and [c for c in m.candidates if c.id not in removed])
-            for m in document.mentions or ()
-        ]
-    linked = ontolink.link(documents, kb, known=entry.known and data / entry.known, model=model)
-    outcomes = [(m.entity is None, not any(one in kb for one in m.gold_ids)) for d in linked for m in d.mentions or ()]
-    right, said, due = outcomes.count((True, True)), sum(said for said, _ in outcomes), sum(due for _, due in outcomes)
-    return f'"none" is right {right} of {said} times ({right / max(said, 1):.2f}), and found {right / due:.2f} of {due}'
-
-
-MEASURES: dict[str, Callable[[Path, LinkingSet, str | None], str]] = {
-    "accuracy": accuracy,
-    "alone": alone,
-    "raw": raw_text,
-    "none": none,
+SETS = {
+    "ukb": LinkingSet("ukb-efo", known=None),
+    "ukb-broad": LinkingSet("ukb-efo", "test-broad", None),
+    "biotopes": LinkingSet("biotopes"),
+    "ncbi": LinkingSet("ncbi-disease"),
+    "craft": LinkingSet("craft-uberon", kb="uberon.obo.gz"),
+    **{name: LinkingSet("wikipedia", f"test-{name}", None) for name in ("msnbc", "aquaint", "ace2004")},
+    "aida": LinkingSet("aida"),
+    "wordnet": LinkingSet("wordnet"),
 }
+
+_read_graph = cache(ontolink.read_graph)
+
+
+def _mentions(documents: Iterable[Document]) -> list[Mention]:
+    return [mention for document in documents for mention in document.mentions or ()]
+
+
+@dataclass
+class Benchmark:
+    """The measures, each a method that takes a set and returns a line."""
+
+    data: Path
+    server: Models
+    model: str | None
+
+    def _documents(self, folder: str, split: str) -> list[Document]:
+        return list(ontolink.read_documents(self.data / folder / f"{split}.jsonl.gz"))
+
+    def _kb(self, entry: LinkingSet) -> Graph:
+        return _read_graph(self.data / entry.folder / entry.kb)
+
+    def _linker(self, entry: LinkingSet, with_known: bool) -> TextLinker:
+        known = self._documents(entry.folder, entry.known) if with_known and entry.known else None
+        return TextLinker(self._kb(entry), self.server, known=known, model=self.model)
+
+    def marked(self, entry: LinkingSet, with_known: bool) -> str:
+        """Link the annotated mentions. The gap is between confidence and accuracy, averaged over ten bins."""
+        documents = self._documents(entry.folder, entry.test)
+        linked = list(self._linker(entry, with_known).link(documents))
+        mentions, gaps = _mentions(linked), [0.0] * 10
+        for mention in mentions:
+            confidence = mention.confidence or 0.0
+            is_right = (mention.entity or mention.best_guess) in mention.gold_ids
+            gaps[min(int(10 * confidence), 9)] += (confidence - is_right) / len(mentions)
+        broader = sum(mention.relation == "broader" for mention in mentions) / len(mentions)
+        by_prior = [max(m.candidates, key=lambda c: c.prior or 0).id in m.gold_ids for m in mentions if m.candidates]
+        return (
+            f"accuracy {ontolink.evaluate_links(linked, documents).accuracy:.3f}, {_sure_links(linked, documents)}, "
+            f"calibration gap {sum(map(abs, gaps)):.3f}, said to be broader {broader:.2f}"
+            + (f", the prior alone {sum(by_prior) / len(mentions):.3f}" if by_prior else "")
+        )
+
+    def raw(self, entry: LinkingSet, with_known: bool) -> str:
+        """Find the mentions too. A link is right only with the exact span."""
+        documents = self._documents(entry.folder, entry.test)
+        linked = list(self._linker(entry, with_known).link(Document(one.text, one.id) for one in documents))
+        counts = ontolink.evaluate_links(linked, documents).overall
+        scores = f"precision {counts.precision:.3f}, recall {counts.recall:.3f}, F1 {counts.f1:.3f}"
+        return f"{scores}, {_sure_links(linked, documents)}"
+
+    def removed(self, entry: LinkingSet, _with_known: bool) -> str:
+        """Take each third of the gold entities out in turn, and see what becomes of their terms."""
+        documents, graph = self._documents(entry.folder, entry.test), self._kb(entry)
+        gold = sorted({one for mention in _mentions(documents) for one in mention.gold_ids})
+        mentions: list[Mention] = []
+        for part in range(_REMOVED_PARTS):
+            removed = set(gold[part::_REMOVED_PARTS])
+            linker = TextLinker(
+                graph.only(entity.iri not in removed for entity in graph), self.server, model=self.model
+            )
+            mentions += [one for one in _mentions(linker.link(documents)) if removed.issuperset(one.gold_ids)]
+        likely = [mention.relation for mention in mentions if (mention.confidence or 0) >= 0.5]
+        exact, broader = len(likely) - likely.count("broader"), likely.count("broader")
+        return f"of {len(mentions)} terms, {exact} get an exact link at 0.5 or more, and {broader} a broader one"
+
+    def news(self, entry: LinkingSet, _with_known: bool) -> str:
+        """Link the MSNBC articles to the set's knowledge base, which they are not about, and list the sure links."""
+        linked = list(self._linker(entry, False).link(one.text for one in self._documents("wikipedia", "test-msnbc")))
+        links = [(document, one) for document in linked for one in document.mentions or () if one.entity]
+        sure = [f"{text.surface(one)} ({one.entity_label})" for text, one in links if (one.confidence or 0) >= _SURE]
+        return f"{len(links)} links, {len(sure)} at {_SURE} or more: {', '.join(sure)}"
+
+
+def _sure_links(linked: list[Document], reference: list[Document]) -> str:
+    sure = [
+        Document(document.text, document.id, [one for one in document.mentions or () if (one.confidence or 0) >= _SURE])
+        for document in linked
+    ]
+    counts = ontolink.evaluate_links(sure, reference).overall
+    return f"{counts.precision:.3f} right of {counts.correct + counts.wrong} links at {_SURE} or more"
 
 
 def main() -> None:
     """Run the benchmark."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds aida, wikipedia and the others")
-    parser.add_argument("--measure", choices=MEASURES, default="accuracy")
-    parser.add_argument("--set", action="append", choices=[entry.name for entry in SETS])
+    parser.add_argument("sets", nargs="*", help=f"any of {', '.join(SETS)}; all if none is given")
+    parser.add_argument("--measure", choices=["marked", "raw", "removed", "news"], default="marked")
+    parser.add_argument("--known", action="store_true", help="give each set's training split as known links")
     parser.add_argument("--model")
     settings = parser.parse_args()
-    for entry in SETS:
-        if entry.name in (settings.set or [entry.name]) and (entry.known or settings.measure != "alone"):
-            print(f"{entry.name}: {MEASURES[settings.measure](settings.data, entry, settings.model)}", flush=True)
+    with ontolink.PrivateServer() as server:
+        measure = getattr(Benchmark(settings.data, server, settings.model), settings.measure)
+        for name in settings.sets or SETS:
+            if SETS[name].known or not settings.known:
+                print(f"{name}: {measure(SETS[name], settings.known)}", flush=True)
 
 
 if __name__ == "__main__":

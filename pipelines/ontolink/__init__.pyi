@@ -8,6 +8,7 @@ from .data.documents import Mention as Mention
 from .data.graph import Graph as Graph
 from .data.graph import Kind as Kind
 from .data.selection import Selection as Selection
+from .data.terms import TermLink as TermLink
 from .evaluation.alignment_scores import evaluate as evaluate
 from .evaluation.link_scores import evaluate_links as evaluate_links
 from .formats.alignments.alignment_files import read_alignment as read_alignment
@@ -19,9 +20,12 @@ from .formats.graphs.inspection import inspect as inspect
 from .formats.graphs.read import read_graph as read_graph
 from .formats.graphs.table_file import TableFile as TableFile
 from .linking.api import link as link
-from .linking.linker_training import Corpus as Corpus
+from .linking.api import link_terms as link_terms
 from .linking.linker_training import train_linker as train_linker
 from .linking.text_linker import TextLinker as TextLinker
+from .linking.training_examples import Corpus as Corpus
+from .linking.training_examples import UnrelatedTexts as UnrelatedTexts
+from .linking.training_examples import Vocabulary as Vocabulary
 from .matching.api import match as match
 from .matching.api import rescore as rescore
 from .matching.judging.chat_judge import ChatJudge as ChatJudge

@@ -72,10 +72,8 @@ def _serve(settings: ServerSettings) -> None:
     from ontolink_server.app import create_app
     from ontolink_server.web.admission import RUNNING
 
-    if settings.kb:
-        from ontolink.linking.text_linker import TextLinker
-
-        service.text_linker = TextLinker(settings.kb, service, known=settings.known, model=settings.link_model)
+    for name, kb in settings.knowledge_bases.items():
+        service.hold(name, kb, settings.known.get(name), settings.link_model, settings.matching.name_model)
     app = create_app(
         service,
         settings.matching,
@@ -95,6 +93,8 @@ def _serve(settings: ServerSettings) -> None:
         # Reading ahead is how Waitress notices that a caller has left.
         channel_request_lookahead=1,
         max_request_body_size=MAX_REQUEST_BYTES,
+        # In pieces of the default 8 kB, a large training request takes minutes to arrive.
+        recv_bytes=1 << 20,
         _quiet=True,
     )
 

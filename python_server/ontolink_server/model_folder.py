@@ -80,6 +80,10 @@ class LinkerConfig(ModelConfig, tag="linker"):
     """They stand in for the features that a later version no longer computes."""
     directions: list[int] = []
     temperature: float = 1.0
+    tells_broader: bool = False
+    """Whether it has learnt to say that an answer is only broader than its mention."""
+    scaled_relations: bool = False
+    """Whether the latent relations' weights are scaled as in eq. 5. Without that, the relations act as one."""
 
     @property
     def exclusive(self) -> bool:

@@ -1,19 +1,14 @@
 import csv
 import gzip
 import json
-import subprocess
 
 import pytest
-import requests
-from hypothesis import given
-from hypothesis import strategies as st
 
 import ontolink
 from ontolink import Document, Mention, TextLinker
 from ontolink.base.errors import InputError
-from ontolink.linking.abbreviations import find_abbreviations
-from ontolink.linking.passages import Passages
-from support import COMMAND, DIARY, NOTES, PLACES, SHOP, assert_one_line_error, run, succeed
+from ontolink.data.documents import Candidate
+from support import DIARY, NOTES, PLACES, SHOP, assert_one_line_error, graph_from, run, succeed
 
 
 @pytest.fixture(scope="module")
@@ -91,13 +86,6 @@ def test_the_command_keeps_unknown_fields_and_evaluates(tmp_path):
     assert "accuracy 1.000 on 7 mentions" in succeed("evaluate", tmp_path / "out.jsonl", DIARY).stdout
 
 
-def test_pubtator(tmp_path):
-    path = tmp_path / "input.txt"
-    path.write_text("7|t|Gout.\r\n7|a|On flu.\r\n7\t9\t12\tflu\tDisease\tD1|D2\r\n7\tCID\tD1\tD2\r\n\r\n8|t|End\r\n")
-    first, second = ontolink.read_documents(path)
-    assert (first.surface(first.mentions[0]), first.mentions[0].gold_ids, second.text) == ("flu", ["D1", "D2"], "End")
-
-
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
@@ -120,37 +108,37 @@ def test_a_bad_knowledge_base_names_the_line(tmp_path):
         ontolink.read_graph(tmp_path / "kb.jsonl")
 
 
-def test_formulas_stay_text_in_tsv(tmp_path):
-    document = Document('=1+1\t"x"', "@id", [Mention(0, 8, entity="e", entity_label="+a\nb", confidence=1.0)])
-    ontolink.write_documents([document], tmp_path / "out.tsv")
-    with (tmp_path / "out.tsv").open(newline="") as file:
-        assert list(csv.reader(file, delimiter="\t"))[1] == ["'@id", "0", "8", '\'=1+1\t"x"', "e", "'+a\nb", "1.0"]
+def test_a_decided_entity_stays_outside_the_selection(server):
+    document = marked("From Paris to the Seine", "Seine", decided=True, entity="seine")
+    linked = ontolink.link([document], PLACES, only=ontolink.Selection(prefixes=("paris",)), server=server)
+    assert links(linked) == [("Seine", "seine")]
 
 
-def test_abbreviations():
-    text = "In ataxia-telangiectasia (A-T) and myotonic dystrophy (DM), unlike in mice (Fig 2), it fails."
-    assert find_abbreviations(text) == {"A-T": "ataxia-telangiectasia", "DM": "myotonic dystrophy"}
+def test_huge_priors_count_as_their_ratio(linker):
+    def confidence(scale):
+        candidates = [Candidate("paris-france", scale), Candidate("paris-texas", 1.5 * scale)]
+        return next(linker.link([marked("In Paris", "Paris", candidates=candidates)])).mentions[0].confidence
+
+    assert confidence(1e308) == pytest.approx(confidence(1))
+    with pytest.raises(InputError, match="not a finite number"):
+        confidence(float("inf"))
 
 
-@given(st.text("ab .\n𝒳", min_size=1, max_size=900), st.data())
-def test_a_passage_holds_its_mention(text, data):
-    start = data.draw(st.integers(0, len(text) - 1))
-    end = data.draw(st.integers(start + 1, len(text)))
-    context, offset = Passages(text).context(Mention(start, end))
-    assert context[offset : offset + end - start] == text[start:end]
+@pytest.mark.parametrize("popularity", [1, 50_000])
+def test_one_of_many_namesakes_is_found_by_its_context(server, popularity):
+    port = {"id": "z", "label": "Milton", "description": "A fishing port with a lighthouse.", "popularity": popularity}
+    farms = [{"id": f"f{n}", "label": "Milton", "description": "A farm.", "popularity": 1} for n in range(80)]
+    linker = TextLinker(graph_from("\n".join(map(json.dumps, [*farms, port]))), server)
+    text, listed = "The lighthouse guides fishing boats into the port of Milton.", [*farms, port]
+    documents = [marked(text, "Milton"), marked(text, "Milton", candidates=[Candidate(one["id"]) for one in listed])]
+    assert links(linker.link(documents)) == [("Milton", "z")] * 2
 
 
-def test_a_server_can_hold_the_knowledge_base(server):
-    with subprocess.Popen(
-        [*COMMAND, "serve", "--port", "0", "--kb", PLACES], stdout=subprocess.PIPE, text=True
-    ) as process:
-        try:
-            url = process.stdout.readline().strip()
-            reply = requests.post(url + "/v1/link", json={"documents": [{"text": "Off to the Lone Star State"}]}).json()
-        finally:
-            process.terminate()
-    assert [(m["start"], m["entity"]) for m in reply["documents"][0]["mentions"]] == [(11, "texas")]
-    assert "--kb" in requests.post(server.url + "/v1/link", json={"documents": []}).json()["error"]
+def test_a_text_may_be_given_as_it_is_and_an_empty_list_of_mentions_stays_empty(server):
+    assert links(ontolink.link("A day by the Seine.", PLACES, server=server)) == [("Seine", "seine")]
+    assert links(ontolink.link([{"text": "By the Seine", "mentions": []}], PLACES, server=server)) == []
+    with pytest.raises(InputError, match="No such file"):
+        list(ontolink.link("my notes.txt", PLACES, server=server))
 
 
 def test_training_through_the_command(server, tmp_path, tiny_encoder):

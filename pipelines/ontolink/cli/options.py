@@ -118,10 +118,10 @@ selection = together(
 )
 
 
-def start_server(settings: dict[str, Any], role: str | None = None) -> None:
+def start_server(settings: dict[str, Any], *roles: str) -> None:
     """Replace the `server` options by a server for the length of the command, and have it load its models.
 
-    Those are the preset's, or that of `role`. Call this before importing the numeric libraries, so that
+    Those are the preset's, or those of `roles`. Call this before importing the numeric libraries, so that
     both processes get ready at once.
     """
     chosen = settings.pop("device")
@@ -132,7 +132,7 @@ def start_server(settings: dict[str, Any], role: str | None = None) -> None:
         from ontolink.service.private_server import PrivateServer, model_location
 
         model, names = model_location(settings.get("model")), model_location(settings.get("name_model"))
-        preload = [f"{role}={model or ''}"] if role else []
+        preload = [f"{role}={(names if role == 'names' else model) or ''}" for role in roles]
         if "preset" in settings:
             preload = find_preset(settings["preset"]).preload(model, names)
         settings["server"] = click.get_current_context().with_resource(PrivateServer(preload, chosen))

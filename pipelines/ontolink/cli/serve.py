@@ -1,5 +1,6 @@
 """`ontolink serve`."""
 
+import re
 import signal
 import subprocess
 import sys
@@ -38,8 +39,20 @@ _STOP_SECONDS = 5
     type=click.IntRange(0, 400),
     help="How many requests may wait; more are refused.",
 )
-@click.option("--kb", metavar="FILE", help="Hold this knowledge base, so that callers of /v1/link send only text.")
-@click.option("--known", metavar="DOCUMENTS", help="Annotated documents for that knowledge base.")
+@click.option(
+    "--kb",
+    "knowledge_bases",
+    metavar="[NAME=]FILE",
+    multiple=True,
+    help="Hold this knowledge base, so that callers send only their texts or terms. Repeatable. "
+    "Without NAME, it is called after its file.",
+)
+@click.option(
+    "--known",
+    metavar="[NAME=]FILE",
+    multiple=True,
+    help="Annotated documents or earlier answers for the knowledge base of that name.",
+)
 @click.option("--link-model", metavar="DIR", help="The model folder to link with.")
 @click.option("--until-stdin-closes", is_flag=True, help="Stop with the program that started the server.")
 def serve(until_stdin_closes: bool, **given: Any) -> None:
@@ -51,7 +64,11 @@ def serve(until_stdin_closes: bool, **given: Any) -> None:
     Routes that read or write a caller's paths need a token, which your own ontolink commands and clients find in
     ~/.ontolink/tokens. To choose it yourself, set ONTOLINK_TOKEN.
     """
-    check_inputs(given["kb"], given["known"])
+    held = given["knowledge_bases"] = _by_name(given["knowledge_bases"], "--kb")
+    known = given["known"] = _by_name(given["known"], "--known", next(iter(held)) if len(held) == 1 else "")
+    if strays := known.keys() - held.keys():
+        raise click.UsageError(f"--known needs the NAME= of a --kb, and none is called {min(strays)!r}")
+    check_inputs(*held.values(), *known.values())
     # The server reads these at its first match, which is too late to learn that one cannot be opened.
     for location in given["background"]:
         with open_input(local_path(location)):
@@ -59,8 +76,8 @@ def serve(until_stdin_closes: bool, **given: Any) -> None:
     given["model"], given["name_model"] = model_location(given["model"]), model_location(given["name_model"])
     defaults = MatchDefaults(**{name: given.pop(name) for name in MatchDefaults.__struct_fields__})
     preload = find_preset(defaults.preset).preload(defaults.model, defaults.name_model)
-    if given["kb"]:
-        preload = [f"linking={given['link_model'] or ''}"]
+    if held:
+        preload = [f"names={defaults.name_model or ''}", f"linking={given['link_model'] or ''}"]
     # As a container's first process, this one would otherwise ignore the signal.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     settings = ServerSettings(matching=defaults, preload=tuple(preload), **given)
@@ -76,3 +93,16 @@ def serve(until_stdin_closes: bool, **given: Any) -> None:
             with suppress(subprocess.TimeoutExpired):
                 server.wait(_STOP_SECONDS)
             server.kill()
+
+
+def _by_name(values: tuple[str, ...], option: str, default_name: str = "") -> dict[str, str]:
+    files: dict[str, str] = {}
+    for value in values:
+        if (named := re.fullmatch(r"([\w-]+)=(.+)", value)) and not local_path(value).exists():
+            name, file = named.groups()
+        else:
+            name, file = default_name or re.sub(r"[^\w-]", "_", local_path(value).name.partition(".")[0]), value
+        if name in files:
+            raise click.UsageError(f"{option} is given twice for the name {name!r}; write it as NAME=FILE")
+        files[name] = file
+    return files

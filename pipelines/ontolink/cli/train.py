@@ -104,8 +104,10 @@ def _linker_settings(given: dict[str, Any], from_scratch: LinkerSettings, tuning
 
 def _documents(pattern: str) -> Iterator["Document"]:
     """Read every file that a pattern names; Windows shells expand none."""
+    from ontolink.formats.term_tables import read_known
+
     for path in sorted(glob.glob(pattern)) or [pattern]:  # noqa: PTH207 (Path.glob takes no absolute pattern)
-        yield from ontolink.read_documents(path)
+        yield from read_known(path)
 
 
 @train.command()
@@ -124,6 +126,32 @@ def _documents(pattern: str) -> Iterator["Document"]:
     metavar="KB DOCUMENTS DEV",
     help="Train on several corpora: give this once for each. With - as DEV, every tenth document is held out.",
 )
+@click.option(
+    "--complete-corpus",
+    "complete_corpora",
+    nargs=3,
+    multiple=True,
+    metavar="KB DOCUMENTS DEV",
+    help="A corpus in which every mention is marked. It also teaches what to pass over in unmarked text.",
+)
+@click.option(
+    "--vocabulary", "vocabularies", metavar="FILE", multiple=True, help="Learn terms from its synonyms and parents."
+)
+@click.option(
+    "--seen-vocabulary",
+    "seen_vocabularies",
+    metavar="FILE",
+    multiple=True,
+    help="The same for one that the name model has learnt: only its held-out entities are used.",
+)
+@click.option(
+    "--unrelated",
+    nargs=2,
+    multiple=True,
+    metavar="KB DOCUMENTS",
+    help="Texts about something else, in which the names of KB are only everyday words.",
+)
+@options.name_model
 @click.option("--preset", type=click.Choice(["paper"]), help="The paper's configuration, with bert-base-uncased.")
 @click.option("--sample", type=click.IntRange(1), metavar="N", help="Train on about N mentions of each corpus.")
 @_start_options
@@ -133,27 +161,41 @@ def linker(
     kb: str | None,
     dev: str | None,
     corpora: tuple[tuple[str, str, str], ...],
+    complete_corpora: tuple[tuple[str, str, str], ...],
+    vocabularies: tuple[str, ...],
+    seen_vocabularies: tuple[str, ...],
+    unrelated: tuple[tuple[str, str], ...],
     output: str,
     preset: str | None,
     **settings: Any,
 ) -> None:
-    """Train the linker on DOCUMENTS whose mentions have gold ids.
+    """Train the linker on DOCUMENTS whose mentions have gold ids, on a table of answers, or on vocabularies.
 
     \b
     Example:
       ontolink train linker train.jsonl --kb kb.jsonl -o my-linker
     """
-    if bool(documents) != bool(kb) or not (documents or corpora):
-        raise click.UsageError("give DOCUMENTS with --kb, or --corpus")
+    if bool(documents) != bool(kb) or not (
+        documents or corpora or complete_corpora or vocabularies or seen_vocabularies
+    ):
+        raise click.UsageError("give DOCUMENTS with --kb, or --corpus, or --vocabulary")
     settings["from_scratch"] |= bool(preset)
     settings |= _linker_settings(settings, PAPER_LINKER if preset else LinkerSettings(), LINKER_TUNING)
-    check_inputs(kb, *(corpus[0] for corpus in corpora))
+    check_inputs(
+        kb, *vocabularies, *seen_vocabularies, *(corpus[0] for corpus in (*corpora, *complete_corpora, *unrelated))
+    )
     options.start_server(settings)
     listed = [*([(kb, documents, dev or "-")] if kb and documents else []), *corpora]
     ontolink.train_linker(
         [
-            ontolink.Corpus(base, _documents(texts), None if held == "-" else _documents(held))
-            for base, texts, held in listed
+            *(
+                ontolink.Corpus(base, _documents(texts), None if held == "-" else _documents(held), complete)
+                for group, complete in ((listed, False), (complete_corpora, True))
+                for base, texts, held in group
+            ),
+            *map(ontolink.Vocabulary, vocabularies),
+            *(ontolink.Vocabulary(graph, seen=True) for graph in seen_vocabularies),
+            *(ontolink.UnrelatedTexts(base, _documents(texts)) for base, texts in unrelated),
         ],
         output,
         **settings,

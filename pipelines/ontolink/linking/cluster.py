@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import cycle
-from typing import Any
+from typing import Any, NamedTuple
 
 from ontolink.base.errors import InputError, OntolinkError, ServerError, one_line
-from ontolink.data.documents import Document
+from ontolink.data.documents import Document, in_batches
 from ontolink.data.graph import Graph
 from ontolink.data.selection import Selection
 from ontolink.formats.document_files import DocumentSource, read_documents
 from ontolink.formats.graphs.read import GraphSource, read_graph
-from ontolink.linking.text_linker import TextLinker, in_batches
+from ontolink.formats.term_tables import KnownSource, read_known
+from ontolink.linking.text_linker import TextLinker
 from ontolink.service.private_server import PrivateServer
 
 try:
@@ -26,32 +27,40 @@ _BATCHES_PER_WORKER = 2
 _RETRIES = 3
 
 
+class LinkerOptions(NamedTuple):
+    """The arguments of `ontolink.link` that every worker needs."""
+
+    only: Selection | None
+    model: str | None
+    name_model: str | None
+    threshold: float | None
+    runners_up: int
+
+
 class _Worker:
-    def __init__(self, kb: Graph, known: list[Document] | None, only: Selection | None, model: str | None) -> None:
-        self._kb, self._known, self._only, self._model = kb, known, only, model
+    def __init__(self, kb: Graph, known: list[Document] | None, options: LinkerOptions) -> None:
+        self._kb, self._known, self._options = kb, known, options
 
     @cached_property
     def _linker(self) -> TextLinker:
         """Ray would take an error in the constructor for the worker's death."""
-        server = PrivateServer([f"linking={self._model or ''}"])
-        return TextLinker(self._kb, server, known=self._known, only=self._only, model=self._model)
+        only, model, name_model, *_ = self._options
+        server = PrivateServer([f"names={name_model or ''}"])
+        return TextLinker(self._kb, server, known=self._known, only=only, model=model, name_model=name_model)
 
-    def link(self, batch: list[Document], runners_up: int) -> list[Document]:
-        return list(self._linker.link(batch, runners_up=runners_up))
+    def link(self, batch: list[Document]) -> list[Document]:
+        return list(self._linker.link(batch, threshold=self._options.threshold, runners_up=self._options.runners_up))
 
 
 def link_on_cluster(
     address: str,
     documents: DocumentSource,
     kb: GraphSource,
-    *,
-    known: DocumentSource | None,
-    only: Selection | None,
-    runners_up: int,
-    model: str | None,
+    known: KnownSource | None,
+    options: LinkerOptions,
 ) -> Iterator[Document]:
     """Yield the linked documents in order. Inputs are read here, so the workers need no shared files."""
-    inputs = read_graph(kb), None if known is None else list(read_documents(known))
+    inputs = read_graph(kb), None if known is None else list(read_known(known))
     with _connected(address):
         cluster = ray.cluster_resources()
         gpus = int(cluster.get("GPU", 0))
@@ -59,10 +68,10 @@ def link_on_cluster(
         remote: Any = ray.remote(_Worker)
         actor = remote.options(num_cpus=cores, num_gpus=min(gpus, 1), max_restarts=-1, max_task_retries=_RETRIES)
         stored = [ray.put(part) for part in inputs]
-        workers = [actor.remote(*stored, only, model) for _ in range(gpus or _free_places(cores))]
+        workers = [actor.remote(*stored, options) for _ in range(gpus or _free_places(cores))]
         pending: deque[Any] = deque()
         for worker, batch in zip(cycle(workers), in_batches(read_documents(documents))):
-            pending.append(worker.link.remote(batch, runners_up))
+            pending.append(worker.link.remote(batch))
             if len(pending) >= _BATCHES_PER_WORKER * len(workers):
                 yield from ray.get(pending.popleft())
         while pending:

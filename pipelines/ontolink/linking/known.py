@@ -4,13 +4,18 @@ import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property
 
-from ontolink.base.text import content_stems, normalise
-from ontolink.data.documents import Document
+import numpy as np
+
+from ontolink.base.arrays import ints
+from ontolink.base.text import normalise
+from ontolink.data.documents import Document, Relation
 from ontolink.linking.abbreviations import find_abbreviations
-from ontolink.linking.knowledge_base import KnowledgeBase, Profile, beginnings
+from ontolink.linking.knowledge_base import KnowledgeBase, Profile
+from ontolink.linking.name_index import NameIndex
 from ontolink.linking.passages import Passages
+from ontolink.linking.word_forms import loose_key
 
 _TOPIC_WORDS = 25
 
@@ -53,48 +58,65 @@ def qualifier(profile: Profile, surface_key: str) -> tuple[str, ...]:
     return tuple(word for word in profile.label_words if word not in said and not word.isdigit())
 
 
-@lru_cache(maxsize=1 << 12)
-def loose_key(text: str) -> str:
-    """Return a form of a name that ignores word order and inflection."""
-    return " ".join(sorted(content_stems(text)))
-
-
 class KnownLinks:
     """Counts from the mentions that have a gold entity."""
 
     def __init__(self, kb: KnowledgeBase, documents: Iterable[Document] = ()) -> None:
+        self._kb = kb
         self.aliases: defaultdict[str, Counter[int]] = defaultdict(Counter)
         """The entities of each normalised mention, and of its long form."""
         self.loose_aliases: defaultdict[str, Counter[int]] = defaultdict(Counter)
+        self.answers: defaultdict[str, dict[int, Relation]] = defaultdict(dict)
+        """The entities of each normalised term. Having no context, a term means the same wherever it stands."""
         self.entity_counts: Counter[int] = Counter()
-        self.beginnings: dict[int, frozenset[str]] = {}
-        """The `beginnings` of the words in each entity's aliases."""
         self.near, self.collocations, self.topics = ContextCounts(300), ContextCounts(40), ContextCounts(300)
-        self.documents: list[Document] = []
+        self.texts: list[Document] = []
+        """The documents that are running text."""
         self.unknown_ids = 0
         """The number of mentions whose gold is not in the knowledge base."""
         for document in documents:
-            self._add(kb, document)
+            self._add(document)
 
-    def _add(self, kb: KnowledgeBase, document: Document) -> None:
-        self.documents.append(document)
-        passages, long_forms = Passages(document.text), find_abbreviations(document.text)
-        topical: dict[Hashable, None] = {}
+    @cached_property
+    def names(self) -> NameIndex:
+        """The aliases, to be searched and compared as the knowledge base's own names are."""
+        pairs = sorted((row, alias) for alias, rows in self.aliases.items() for row in rows if alias)
+        aliases, kb = [alias for _, alias in pairs], self._kb
+        return NameIndex(
+            aliases,
+            aliases,
+            ints(row for row, _ in pairs),
+            np.zeros(len(pairs), np.int64),
+            findable=np.ones(len(kb.graph), bool),
+            standing=kb.standing,
+            model=kb.name_model,
+        )
+
+    def _add(self, document: Document) -> None:
+        kb, long_forms = self._kb, find_abbreviations(document.text)
+        linked = []
         for mention in document.mentions or ():
             rows = [row for row in map(kb.find, mention.gold_ids) if row is not None]
             self.unknown_ids += bool(mention.gold_ids) and not rows
             surface = document.surface(mention)
+            self.entity_counts.update(rows)
+            for key in map(normalise, dict.fromkeys((surface, long_forms.get(surface, surface)))) if rows else ():
+                self.aliases[key].update(rows)
+                self.loose_aliases[loose_key(key)].update(rows)
+            linked += [(mention, row) for row in rows]
+        if document.is_term:
+            for mention, row in linked:
+                self.answers[normalise(document.text)][row] = "broader" if mention.relation == "broader" else "exact"
+            return
+        self.texts.append(document)
+        passages = Passages(document.text)
+        topical: dict[Hashable, None] = {}
+        for mention, row in linked:
             near, collocations = passages.near(mention), passages.collocations(mention)
-            for row in rows:
-                self.entity_counts[row] += 1
-                for name in dict.fromkeys((surface, long_forms.get(surface, surface))):
-                    self.aliases[normalise(name)][row] += 1
-                    self.loose_aliases[loose_key(name)][row] += 1
-                    self.beginnings[row] = beginnings(content_stems(name)).union(self.beginnings.get(row, ()))
-                for key in (row, qualifier(kb.profile(row), normalise(surface))):
-                    self.near.add(key, near)
-                    self.collocations.add(key, collocations)
-                    topical[key] = None
+            for counted in (row, qualifier(kb.profile(row), normalise(document.surface(mention)))):
+                self.near.add(counted, near)
+                self.collocations.add(counted, collocations)
+                topical[counted] = None
         topic = topic_words(passages, kb)
         for topical_key in topical:
             self.topics.add(topical_key, topic)

@@ -1,92 +1,132 @@
-"""Finds a knowledge base's names in a text that has no marked mentions."""
+"""Proposes the spans of an unmarked text that may be mentions. The linker then tells how likely each is."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
+from itertools import compress
 
-from ontolink.base.text import FUNCTION_WORDS, is_acronym, normalise
+from msgspec.structs import asdict
+
+from ontolink.base.text import normalise
 from ontolink.data.documents import Mention
 from ontolink.data.graph import Scope
 from ontolink.linking.abbreviations import find_abbreviations
 from ontolink.linking.knowledge_base import KnowledgeBase
 from ontolink.linking.known import KnownLinks
-from ontolink.linking.passages import WORD
+from ontolink.linking.name_scanning import NameSet, scan, tokens_of
+from ontolink.linking.readings import ABBREVIATED_GENUS
+from ontolink.linking.word_forms import CLASS_OF, commonness
 
-_MAX_WORDS = 12
-_MIN_SHARE_ANNOTATED = 0.4
-_INSIDE_A_NAME = re.compile(r"[^\S\n]*(?:[-,/'’.&–]|\r?\n)?[^\S\n]*")
-
-Key = tuple[str, ...]
-
-
-@lru_cache(maxsize=1 << 16)
-def _form(word: str) -> str:
-    """Fold case, accents and the English plural. A full stem would turn too many common words into names."""
-    folded = normalise(word).replace(" ", "")
-    if len(folded) > 4 and folded.endswith("ies"):
-        return folded[:-3] + "y"
-    return folded.removesuffix("s") if len(folded) > 3 and not folded.endswith("ss") else folded
+_WORD_BEFORE = re.compile(r"(?<![\w'’-])([A-Za-z][A-Za-z0-9-]*)[ -]\Z")
+_WORD_AFTER = re.compile(r" ([A-Za-z]{3,})(?![\w'’-])")
+_LONGEST_WORD = 40
+_MAX_WORDS_BEFORE = 2
+_MAX_ADDED_COMMONNESS = 5.4
+"""More common words, such as "new" and "found", are hardly ever part of a term."""
 
 
-def _key(name: str) -> Key:
-    return tuple(map(_form, WORD.findall(name)))
+class Spot(Mention):
+    """A span that may be a mention: a name, a form derived from one, or either with the words beside it."""
+
+    added_before: int = 0
+    added_after: int = 0
+    is_derived: bool = False
+
+    @property
+    def is_widened(self) -> bool:
+        """Whether it takes in neighbouring words, as "elderly patients" does."""
+        return bool(self.added_before or self.added_after)
+
+    @property
+    def is_name(self) -> bool:
+        """Whether it is just one of the names."""
+        return not (self.is_widened or self.is_derived)
+
+
+def spotted_names(kb: KnowledgeBase) -> NameSet:
+    """Return a knowledge base's labels and exact synonyms."""
+    table = kb.graph.name_table
+    is_wanted = kb.findable[table.owners] & (table.ranks <= Scope.EXACT)
+    return NameSet({name.text for name in compress(table.names, is_wanted.tolist())})
 
 
 class Spotter:
-    """Takes the longest name at each place. Names that the known documents mostly leave unmarked are passed over."""
+    """Finds spans, and counts how often the known documents mark each name and word."""
 
-    def __init__(self, kb: KnowledgeBase, known: KnownLinks) -> None:
-        table = kb.graph.name_table
-        names = [table.names[row] for row in kb.name_rows]
-        self._needs_capitals: dict[Key, bool] = {}
-        for name in names:
-            if name.scope <= Scope.EXACT:
-                self._add(name.text)
-        annotated: Counter[Key] = Counter()
-        for document in known.documents:
-            for surface in (document.surface(mention) for mention in document.mentions or () if mention.gold_ids):
-                self._add(surface)
-                annotated[_key(surface)] += 1
-        self._beginnings = {key[:length] for key in self._needs_capitals for length in range(1, len(key))}
-        seen = Counter(key for document in known.documents for _, _, key in self._longest(document.text, {}))
-        for key, count in seen.items():
-            if (annotated[key] + 0.5) / (count + 1) < _MIN_SHARE_ANNOTATED:
-                del self._needs_capitals[key]
+    def __init__(self, kb: KnowledgeBase, known: KnownLinks, names: NameSet | None = None) -> None:
+        """Spotters with different known links can share the knowledge base's `spotted_names`."""
+        marked = [text.surface(one) for text in known.texts for one in text.mentions or () if one.gold_ids]
+        self._kb = kb
+        self._sets = [names or spotted_names(kb), *([NameSet({*marked, *known.answers})] if known.aliases else [])]
+        self.seen: Counter[str] = Counter()
+        """How often each normalised name was found in the known documents."""
+        self.marked: Counter[str] = Counter()
+        """How many of those spans the documents mark."""
+        self.words: Counter[str] = Counter()
+        """How often each word, in its `numberless_form`, stands in the known documents."""
+        self.marked_words = Counter(token.numberless for surface in marked for token in tokens_of(surface))
+        """How often it is part of a mention there."""
+        for document in known.texts:
+            spans = {(mention.start, mention.end) for mention in document.mentions or () if mention.gold_ids}
+            for spot in self._names_in(document.text):
+                self.seen[key := normalise(document.surface(spot))] += 1
+                self.marked[key] += (spot.start, spot.end) in spans
+            self.words.update(token.numberless for token in tokens_of(document.text))
 
-    def _add(self, name: str) -> None:
-        key = _key(name)
-        is_trivial = all(word in FUNCTION_WORDS or word.isdigit() for word in key) or (len(name) < 2 and name.isascii())
-        if len(key) <= _MAX_WORDS and (not is_trivial or (len(name) > 1 and name.isupper())):
-            self._needs_capitals[key] = self._needs_capitals.get(key, True) and is_acronym(name)
+    def spots(self, text: str) -> list[Mention]:
+        """Return every span that may be a mention, in order. They may overlap."""
+        found = list(self._names_in(text))
+        found += [wider for spot in found if not spot.is_derived for wider in _widened(text, spot)]
+        distinct = {(spot.start, spot.end): spot for spot in reversed(found)}
+        return [distinct[span] for span in sorted(distinct)]
 
-    def mentions(self, text: str) -> list[Mention]:
-        """Return the spans that name an entity, including abbreviations that the text defines for such a name."""
-        defined = {
-            _key(short): any(end == len(long) for _, end, _ in self._longest(long, {}))
-            for short, long in find_abbreviations(text).items()
-        }
-        return [Mention(start, end) for start, end, _ in self._longest(text, defined)]
+    def _names_in(self, text: str) -> Iterator[Spot]:
+        """Find the names, and the short forms that stand for one in this text."""
+        short_forms, partly_named, unnamed = [], set(), set()
+        for short, long in find_abbreviations(text).items():
+            ends = [end for _, end, is_derived in scan(long, self._sets) if not is_derived]
+            if not ends:
+                unnamed.add(short)
+                continue
+            short_forms.append(short)
+            if len(long) not in ends:
+                partly_named.add(short)
+        for short_name, initial, species in {
+            found[0]: (found[0], *found.groups()) for found in ABBREVIATED_GENUS.finditer(text)
+        }.values():
+            genera = self._kb.names.genera.get((initial.lower(), species), ())
+            if any(f"{genus} {species}" in self._sets[0] for genus in genera):
+                short_forms.append(short_name)
+        for start, end, is_derived in scan(text, [*self._sets, NameSet(short_forms)]):
+            if (surface := text[start:end]) not in unnamed:
+                yield Spot(start, end, is_derived=is_derived or surface in partly_named)
 
-    def _longest(self, text: str, defined: dict[Key, bool]) -> Iterator[tuple[int, int, Key]]:
-        tokens = [(word.start(), word.end(), _form(word[0])) for word in WORD.finditer(text)]
-        beginnings = {key[:length] for key in defined for length in range(1, len(key))}
-        first = 0
-        while first < len(tokens):
-            start, key, found = tokens[first][0], Key(), None
-            for last in range(first, min(first + _MAX_WORDS, len(tokens))):
-                if last > first and not _INSIDE_A_NAME.fullmatch(text, tokens[last - 1][1], tokens[last][0]):
-                    break
-                key += (tokens[last][2],)
-                if self._is_name(key, text[start : tokens[last][1]], defined):
-                    found = start, tokens[last][1], key
-                if key not in self._beginnings and key not in beginnings:
-                    break
-            first += len(found[2]) if found else 1
-            if found:
-                yield found
 
-    def _is_name(self, key: Key, surface: str, defined: dict[Key, bool]) -> bool:
-        if key in defined and is_acronym(surface):
-            return defined[key]
-        return key in self._needs_capitals and (not self._needs_capitals[key] or is_acronym(surface))
+def _may_be_added(word: str) -> bool:
+    return word.lower() not in CLASS_OF and commonness(word.lower()) < _MAX_ADDED_COMMONNESS
+
+
+def _widened(text: str, spot: Spot) -> Iterator[Spot]:
+    """A name is often only the head of its mention, or stands before the head: "renal tumour", "cheese rind"."""
+    start = spot.start
+    for count in range(1, 1 + _MAX_WORDS_BEFORE):
+        if not (before := _WORD_BEFORE.search(text, max(start - _LONGEST_WORD, 0), start)) or not _may_be_added(
+            before[1]
+        ):
+            break
+        yield Spot(start := before.start(), spot.end, added_before=count)
+    if (after := _WORD_AFTER.match(text, spot.end)) and _may_be_added(after[1]):
+        yield Spot(spot.start, after.end(), added_after=1)
+
+
+def without_overlaps(linked: list[Mention]) -> list[Mention]:
+    """Of linked spots that overlap, keep the likeliest. One without an entity stays only if it is just a name."""
+    taken: set[int] = set()
+    kept = []
+    for spot in sorted(linked, key=lambda spot: -(spot.confidence or 0)):
+        is_shown = spot.entity is not None or (isinstance(spot, Spot) and spot.is_name)
+        if is_shown and taken.isdisjoint(span := range(spot.start, spot.end)):
+            taken.update(span)
+            fields = asdict(spot)
+            kept.append(Mention(**{name: fields[name] for name in Mention.__struct_fields__}))
+    return sorted(kept, key=lambda mention: mention.start)

@@ -1,4 +1,4 @@
-"""Links a stream of documents to one knowledge base."""
+"""Links documents, or terms on their own, to one knowledge base."""
 
 import logging
 from collections.abc import Iterable, Iterator
@@ -8,25 +8,30 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from ontolink.base.errors import InputError
-from ontolink.data.documents import Document, Mention, RankedEntity
+from ontolink.data.documents import Document, Mention, in_batches
 from ontolink.data.selection import Selection
+from ontolink.data.terms import TermLink
 from ontolink.formats.document_files import DocumentSource, read_documents
 from ontolink.formats.graphs.read import GraphSource, read_graph
+from ontolink.formats.term_tables import KnownSource, read_known
 from ontolink.linking.candidates import CandidateFinder, Query
+from ontolink.linking.decisions import (
+    DEFAULT_SPOTTING_THRESHOLD,
+    DEFAULT_THRESHOLD,
+    answered,
+    scored_options,
+    settled_options,
+)
 from ontolink.linking.documents_to_problem import build_problem
 from ontolink.linking.knowledge_base import KnowledgeBase
 from ontolink.linking.known import KnownLinks
-from ontolink.linking.spotting import Spotter
+from ontolink.linking.spotting import Spotter, without_overlaps
+from ontolink.linking.terms import link_each_term
 from ontolink.service.client import Models
+from ontolink.service.name_model import NameModel
 from ontolink.service.protocol import ScoreRequest, Verdicts
 
 logger = logging.getLogger(__name__)
-
-# A user can drop a link for its low confidence, but cannot get back one that was withheld.
-_MIN_NONE_PROBABILITY = 0.8
-_BATCH_MENTIONS = 500
-_CHARACTERS_PER_MENTION = 100
-_BATCH_CHARACTERS = 1_000_000
 
 
 class TextLinker:
@@ -37,21 +42,23 @@ class TextLinker:
         kb: GraphSource,
         server: Models,
         *,
-        known: DocumentSource | None = None,
+        known: KnownSource | None = None,
         only: Selection | None = None,
         model: str | None = None,
+        name_model: str | None = None,
     ) -> None:
-        whole, only = read_graph(kb), only or Selection()
-        (graph,) = only.narrow(whole)
+        """`ontolink.link` explains the arguments."""
+        self._whole, only = read_graph(kb), only or Selection()
+        (graph,) = only.narrow(self._whole)
         if not (wanted := only.has_wanted_kind(graph)).any():
             raise InputError(f"{graph.name}: it has no entity of the kind asked for, only {graph.describe()}")
-        self.kb = KnowledgeBase(graph if wanted.all() else graph.only(wanted))
-        self._known = KnownLinks(self.kb, () if known is None else read_documents(known))
-        if known is not None and not self._known.entity_counts:
+        self.kb = KnowledgeBase(graph if wanted.all() else graph.only(wanted), NameModel(server, name_model))
+        self._known = KnownLinks(self.kb, () if known is None else read_known(known))
+        if known is not None and not self._known.entity_counts and len(self.kb.graph) == len(self._whole):
             raise InputError(f"no mention of the known documents has a gold id that is in {self.kb.graph.name}")
         if self._known.unknown_ids:
             logger.info("Skipped %s known mentions whose gold is not in the knowledge base", self._known.unknown_ids)
-        self._finder = CandidateFinder(self.kb, self._known, whole)
+        self._finder = CandidateFinder(self.kb, self._known, self._is_outside_selection)
         self._server = server
         self._model = model
 
@@ -59,58 +66,78 @@ class TextLinker:
     def _spotter(self) -> Spotter:
         return Spotter(self.kb, self._known)
 
-    def link(self, documents: DocumentSource, *, runners_up: int = 0) -> Iterator[Document]:
-        """Yield copies of the documents, in order, with `entity` and `confidence` on every mention.
+    @cached_property
+    def _whole_kb(self) -> KnowledgeBase:
+        return self.kb if self.kb.graph is self._whole else KnowledgeBase(self._whole, self.kb.name_model)
 
-        With `runners_up`, each mention also gets a `ranking` of its best candidates, with each part's score.
-        """
-        for given in in_batches(read_documents(documents)):
-            batch = [
-                document if document.mentions else replace(document, mentions=self._spotter.mentions(document.text))
-                for document in given
-            ]
-            queries = self._finder.queries(batch)
-            problem = build_problem(self.kb, ((*pair, self._known) for pair in zip(batch, queries, strict=True)))
-            verdicts = Verdicts([], {}, 0, 0)
-            if problem.candidates.mentions:
-                verdicts = self._server.score(ScoreRequest(problem, "linking", self._model, explain=runners_up > 0))
-            first = 0
-            for document, listed in zip(batch, queries, strict=True):
-                mentions = []
-                for query in listed:
-                    mentions.append(self._decide(query, verdicts, first, runners_up))
-                    first += len(query.candidates)
-                yield replace(document, mentions=mentions)
+    def _is_outside_selection(self, identifier: str) -> bool:
+        return self._whole_kb.find(identifier) is not None
 
-    def _decide(self, query: Query, verdicts: Verdicts, first: int, runners_up: int) -> Mention:
-        entities = self.kb.graph.entities
-        places = sorted(range(first, first + len(query.candidates)), key=lambda place: -verdicts.confidences[place])
-        ranking = [
-            RankedEntity(
-                (entity := entities[query.candidates[place - first].row]).iri,
-                entity.label,
-                verdicts.confidences[place],
-                {name: score for name, scores in verdicts.parts.items() if (score := scores[place]) is not None},
-            )
-            for place in places[: 1 + runners_up]
+    def link(
+        self, documents: DocumentSource, *, threshold: float | None = None, runners_up: int = 0
+    ) -> Iterator[Document]:
+        """Yield copies of the documents, in order, with an answer on every mention. See `ontolink.link`."""
+        check_link_options(threshold, runners_up)
+        for batch in in_batches(read_documents(documents)):
+            yield from self._link_batch(batch, threshold, runners_up)
+
+    def link_terms(
+        self, terms: Iterable[object], *, split: str = "", threshold: float | None = None, runners_up: int = 0
+    ) -> list[TermLink]:
+        """Link each term on its own. See `ontolink.link_terms`."""
+        return link_each_term(
+            terms, split, self.kb.graph, lambda given: self.link(given, threshold=threshold, runners_up=runners_up)
+        )
+
+    def _link_batch(self, given: list[Document], threshold: float | None, runners_up: int) -> Iterator[Document]:
+        kb, known = self.kb, self._known
+        spotted = {position for position, document in enumerate(given) if document.mentions is None}
+        settled = {
+            position: options
+            for position, document in enumerate(given)
+            if document.is_term and _is_open(document) and (options := settled_options(kb, known, document.text))
+        }
+        batch = [
+            replace(document, mentions=self._spotter.spots(document.text) if position in spotted else [])
+            if position in spotted or position in settled
+            else document
+            for position, document in enumerate(given)
         ]
-        mention = replace(query.mention, ranking=ranking if runners_up else UNSET)
-        none = round(max(1 - sum(verdicts.confidences[place] for place in places), 0.0), 5)
-        if none > _MIN_NONE_PROBABILITY:
-            return replace(mention, entity=None, entity_label=UNSET, confidence=float(none))
-        return replace(mention, entity=ranking[0].id, entity_label=ranking[0].label, confidence=ranking[0].confidence)
+        queries, verdicts = self._finder.queries(batch), Verdicts([], {}, 0, 0)
+        if any(query.candidates for listed in queries for query in listed):
+            problem = build_problem(kb, known, batch, queries, self._spotter if spotted else None)
+            verdicts = self._server.score(ScoreRequest(problem, "linking", self._model, explain=runners_up > 0))
+        first = 0
+        for position, (document, listed) in enumerate(zip(given, queries, strict=True)):
+            default = DEFAULT_SPOTTING_THRESHOLD if position in spotted else DEFAULT_THRESHOLD
+            least = default if threshold is None else threshold
+            mentions = []
+            if position in settled and document.mentions:
+                mentions.append(answered(kb, document.mentions[0], settled[position], verdicts, least, runners_up))
+            for query in listed:
+                options = scored_options(kb, known, query, verdicts, first)
+                mention = answered(kb, query.mention, options, verdicts, least, runners_up)
+                mentions.append(self._as_decided(query, mention) if query.mention.decided else mention)
+                first += len(query.candidates)
+            yield replace(document, mentions=without_overlaps(mentions) if position in spotted else mentions)
+
+    def _as_decided(self, query: Query, linked: Mention) -> Mention:
+        """Keep the entity that the input decided on, even if the selection leaves it out."""
+        given = query.mention
+        linked = replace(linked, confidence=1.0, relation=given.relation)
+        if isinstance(given.entity, str | int) and (row := self._whole_kb.find(str(given.entity))) is not None:
+            entity = self._whole.entities[row]
+            return replace(linked, entity=entity.iri, entity_label=entity.label)
+        return replace(linked, entity=None, entity_label=UNSET)
 
 
-def in_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    """Group documents into requests of about one size."""
-    batch: list[Document] = []
-    mentions = characters = 0
-    for document in documents:
-        batch.append(document)
-        mentions += len(document.mentions or ()) or 1 + len(document.text) // _CHARACTERS_PER_MENTION
-        characters += len(document.text)
-        if mentions >= _BATCH_MENTIONS or characters >= _BATCH_CHARACTERS:
-            yield batch
-            batch, mentions, characters = [], 0, 0
-    if batch:
-        yield batch
+def _is_open(document: Document) -> bool:
+    return all(mention.candidates is None and not mention.decided for mention in document.mentions or ())
+
+
+def check_link_options(threshold: float | None, runners_up: int) -> None:
+    """Refuse values that the command line would not accept."""
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise InputError(f"the threshold is a probability, from 0 to 1, not {threshold}")
+    if runners_up < 0:
+        raise InputError(f"there cannot be {runners_up} runners-up")

@@ -1,5 +1,6 @@
 """The HTTP client of the model server."""
 
+import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,7 +26,9 @@ from ontolink.service.protocol import (
     ErrorReply,
     Health,
     LinkedDocuments,
+    LinkedTerms,
     LinkRequest,
+    LinkTermsRequest,
     PairsRequest,
     ScoreRequest,
     Scores,
@@ -61,6 +64,9 @@ class Models(Protocol):
 
     def score(self, request: ScoreRequest) -> Verdicts:
         """Let the linker weigh every candidate."""
+
+    def link(self, request: LinkRequest) -> LinkedDocuments:
+        """Link documents to a knowledge base that the server holds."""
 
     def train_linker(self, request: TrainLinkerRequest) -> Iterator[TrainingEvent]:
         """Train the linker, for as long as the events are read."""
@@ -127,8 +133,12 @@ class Client:
         return self._follow("/train/classifier", request)
 
     def link(self, request: LinkRequest) -> LinkedDocuments:
-        """Link documents to the knowledge base that the server holds."""
+        """Link documents to a knowledge base that the server holds."""
         return self._call("/link", request, LinkedDocuments)
+
+    def link_terms(self, request: LinkTermsRequest) -> LinkedTerms:
+        """Link terms, each on its own, to a knowledge base that the server holds."""
+        return self._call("/link/terms", request, LinkedTerms)
 
     def train_linker(self, request: TrainLinkerRequest) -> Iterator[TrainingEvent]:
         """Train the linker, for as long as the events are read."""
@@ -198,7 +208,8 @@ class Client:
             with self._session.request(
                 "GET" if request is None else "POST",
                 address + API_PREFIX + route,
-                data=body,
+                # The limit on connecting also holds for each write, so a large body must go out in pieces.
+                data=None if body is None else io.BytesIO(body),
                 headers={"Content-Type": "application/json", **({"Authorization": f"Bearer {token}"} if token else {})},
                 # Model work may take hours, but the health route answers at once.
                 timeout=(_CONNECT_SECONDS, _CONNECT_SECONDS if request is None else None),

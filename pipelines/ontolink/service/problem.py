@@ -18,7 +18,10 @@ Position = Annotated[int, Meta(ge=0, lt=2**31)]
 class Mentions(Struct, forbid_unknown_fields=True):
     """Spans of text, or source entities."""
 
-    contexts: Annotated[list[Position], Meta(description="Each mention's surrounding text.")]
+    contexts: Annotated[
+        list[Position],
+        Meta(description="Each mention's surrounding text. In linking, an empty one leaves it to the first pass."),
+    ]
     starts: Annotated[list[Position], Meta(description="Where its name begins in that text, in code points.")]
     ends: list[Position]
     decided: Annotated[list[bool], Meta(description="A decided mention's candidates are right. It only votes.")]
@@ -77,6 +80,10 @@ class Examples(Struct, forbid_unknown_fields=True):
     problem: Problem
     labels: Annotated[list[Annotated[int, Meta(ge=-1, le=1)]], Meta(description="1 right, 0 wrong, -1 unknown.")]
     weight: Annotated[float, Meta(gt=0, le=1e9, description="How often training draws from these.")] = 1.0
+    broader: Annotated[
+        list[Position],
+        Meta(description="The right candidates that are only broader than their mention. If any, the rest are exact."),
+    ] = []
 
 
 class Texts:

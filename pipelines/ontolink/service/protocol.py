@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, field
 
 from ontolink.data.documents import Document
+from ontolink.data.terms import TermLink
 from ontolink.service.problem import Examples, Problem
 from ontolink.service.provenance import training_command
 from ontolink.service.settings import ClassifierSettings, LinkerSettings
@@ -40,6 +41,7 @@ class Health(Struct):
     status: str
     version: str
     models: Annotated[list[str], Meta(description="The models that are loaded.")]
+    knowledge_bases: Annotated[list[str], Meta(description="The names of the knowledge bases that it holds.")] = []
 
 
 class ErrorReply(Struct):
@@ -115,15 +117,49 @@ class Verdicts(Struct):
         int, Meta(description="How many mentions were doubtful enough to have their texts read.")
     ]
     propagated_mentions: Annotated[int, Meta(description="How many doubtful mentions were influenced by related ones.")]
+    broader: Annotated[
+        list[float],
+        Meta(description="For each candidate, if it is right, the probability that it is only broader. May be empty."),
+    ] = []
 
 
-class LinkRequest(Struct, forbid_unknown_fields=True):
-    """Documents to link to the knowledge base that the server holds."""
+RunnersUp = Annotated[int, Meta(ge=0, le=30, description="Also list this many of the next best candidates.")]
+
+
+class LinkOptions(Struct, forbid_unknown_fields=True, kw_only=True):
+    """What requests for linking share."""
+
+    kb: Annotated[str | None, Meta(description="The knowledge base's name. Needed if the server holds several.")] = None
+    branches: Annotated[
+        list[str], Meta(description="Link only to these terms (ids or labels) and what is under them.")
+    ] = []
+    prefixes: Annotated[list[str], Meta(description="Link only to entities whose id begins with one of these.")] = []
+    kinds: Annotated[list[str], Meta(description="Link only to entities of these kinds, such as class.")] = []
+    threshold: Annotated[
+        Annotated[float, Meta(ge=0, le=1)] | None,
+        Meta(description="Below this confidence, the entity is given only as `best_guess`."),
+    ] = None
+
+
+class LinkRequest(LinkOptions):
+    """Documents to link to a knowledge base that the server holds. Their unknown fields come back unchanged."""
 
     documents: list[Document]
-    runners_up: Annotated[
-        int, Meta(ge=0, le=30, description="Also list this many of each mention's next best candidates.")
-    ] = 0
+    runners_up: RunnersUp = 0
+
+
+class LinkTermsRequest(LinkOptions):
+    """Terms, such as the cells of a column, to link each on its own to a knowledge base that the server holds."""
+
+    terms: Annotated[list[str | None], Meta(max_length=1_000_000)]
+    runners_up: RunnersUp = 0
+    split: Annotated[str, Meta(description="Cut a cell that lists several terms at each of these characters.")] = ""
+
+
+class LinkedTerms(Struct):
+    """One link per term, in order."""
+
+    links: list[TermLink]
 
 
 class LinkedDocuments(Struct):

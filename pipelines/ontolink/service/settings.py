@@ -25,6 +25,7 @@ class LinkerSettings(Struct, frozen=True, forbid_unknown_fields=True):
     first_layer: bool = True
     cross_attention: bool = True
     global_model: bool = True
+    fuse_evidence: bool = True
     width: Annotated[int, Meta(ge=1, le=4096)] = 128
     description_characters: Count = 150
     evidence: tuple[str, ...] = ()
@@ -39,19 +40,21 @@ class LinkerSettings(Struct, frozen=True, forbid_unknown_fields=True):
     head_rate: Share = 2e-3
     prior_strength: Share = 0.012
     cross_entropy: bool = True
+    first_pass_factor: Count = 2
     batch_mentions: Count = 48
     steps: Count = 300
     epochs: Count = 2
     patience: Count = 2
 
 
-SCHEDULE = ("seed", "head_rate", "prior_strength", "batch_mentions", "steps", "epochs", "patience")
+SCHEDULE = ("seed", "head_rate", "prior_strength", "first_pass_factor", "batch_mentions", "steps", "epochs", "patience")
 """The settings that can change when a model is fine-tuned. A change to any other starts from the public encoder."""
 
 PAPER_LINKER = LinkerSettings(
     encoder="google-bert/bert-base-uncased",
     adapter_rank=0,
     width=768,
+    fuse_evidence=False,
     description_characters=500,
     evidence=("prior.prior", "prior.log", "context.description_near"),
     min_doubt=0.0,
@@ -118,8 +121,10 @@ class ServerSettings(Struct, frozen=True):
     private: bool = False
     """Answer only callers with the token, and only the models' routes."""
     matching: MatchDefaults = MatchDefaults()
-    kb: str | None = None
-    known: str | None = None
+    knowledge_bases: dict[str, str] = {}
+    """The file of each knowledge base to hold, by its name."""
+    known: dict[str, str] = {}
+    """The known links of some of them."""
     link_model: str | None = None
     preload: tuple[str, ...] = ()
     """The models to load at once, each as "role" or "role=model"."""

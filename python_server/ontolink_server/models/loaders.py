@@ -44,12 +44,17 @@ class OnnxLoader:
         return TextEncoder.from_export(exported("encoder", model))
 
     def linker(self, folder: Path, shared_encoder: Callable[[str], TextEncoder]) -> Linker:
-        config, encoder = read_config(folder, LinkerConfig), None
-        if name := config.settings.encoder:
+        config = read_config(folder, LinkerConfig)
+
+        def load_encoder() -> TextEncoder | None:
+            if not (name := config.settings.encoder):
+                return None
             is_own = config.has_own_encoder
             encoder = TextEncoder.from_export(_encoder_export(folder, config)) if is_own else shared_encoder(name)
             check_weights(name, encoder.sha256, config.encoder_sha256)
-        return Linker.from_export(config, encoder, exported("linker", str(folder)))
+            return encoder
+
+        return Linker.from_export(config, load_encoder, exported("linker", str(folder)))
 
     def classifier(self, model: str) -> Classifier:
         return Classifier.from_export(_classifier_export(model))

@@ -26,7 +26,10 @@ from ontolink.service.protocol import (
     Health,
     Job,
     LinkedDocuments,
+    LinkedTerms,
+    LinkOptions,
     LinkRequest,
+    LinkTermsRequest,
     PairsRequest,
     ScoreRequest,
     Scores,
@@ -47,7 +50,10 @@ from ontolink_server.runtime.name_inference import NameReader
 from ontolink_server.runtime.text_encoder import TextEncoder
 
 if TYPE_CHECKING:
+    from ontolink.formats.graphs.read import GraphSource
+    from ontolink.formats.term_tables import KnownSource
     from ontolink.linking.text_linker import TextLinker
+    from ontolink_server.models.knowledge_bases import HeldKnowledgeBase
 
 Model = TypeVar("Model")
 
@@ -63,8 +69,7 @@ class ModelService:
             from ontolink_server.networks.in_torch import TorchLoader
 
             self._loader = TorchLoader(self._device)
-        self.text_linker: TextLinker | None = None
-        """Set it to let callers link text without sending a knowledge base."""
+        self._knowledge_bases: dict[str, HeldKnowledgeBase] = {}
         self._training = threading.Lock()
         self._models: dict[str, tuple[str, Any]] = {}
         self._loading: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
@@ -79,8 +84,10 @@ class ModelService:
                     self._names(name or None)
                 elif role == "classifier":
                     self._classifier(name or None)
+                elif role == "terms":
+                    self._linker("linking", name or None)
                 else:
-                    self._linker(cast(Job, role), name or None)
+                    self._linker(cast(Job, role), name or None).second_pass()
 
     def _once(self, role: str, name: str, load: Callable[[], Model]) -> Model:
         """Load a model on first use, and again if its folder has changed since."""
@@ -113,7 +120,7 @@ class ModelService:
 
     def health(self) -> Health:
         """Answer at once, even while models load."""
-        return Health("ok", __version__, sorted(self._models))
+        return Health("ok", __version__, sorted(self._models), list(self._knowledge_bases))
 
     def similarity(self, request: PairsRequest) -> Scores:
         """Score text pairs by a sentence encoder's cosine."""
@@ -165,11 +172,44 @@ class ModelService:
         """Let the linker weigh every candidate."""
         return self._linker(request.job, request.model, request.multilingual).score(request.problem, request.explain)
 
-    def link(self, request: LinkRequest) -> LinkedDocuments:
-        """Link documents to the knowledge base that this server holds."""
-        if self.text_linker is None:
+    def hold(
+        self,
+        name: str,
+        kb: "GraphSource",
+        known: "KnownSource | None" = None,
+        model: str | None = None,
+        name_model: str | None = None,
+    ) -> None:
+        """Read a knowledge base and keep it, so that callers can link to it by name."""
+        from ontolink_server.models.knowledge_bases import HeldKnowledgeBase  # A private server holds none.
+
+        self._knowledge_bases[name] = HeldKnowledgeBase(kb, self, known, model, name_model)
+
+    def _text_linker(self, options: LinkOptions) -> "TextLinker":
+        held = self._knowledge_bases
+        if not held:
             raise InputError("this server holds no knowledge base; start it with `ontolink serve --kb FILE`")
-        return LinkedDocuments(list(self.text_linker.link(request.documents, runners_up=request.runners_up)))
+        name = next(iter(held)) if options.kb is None and len(held) == 1 else options.kb
+        if name is None or name not in held:
+            cause = "several knowledge bases" if name is None else f"no knowledge base called {name[:80]!r}"
+            raise InputError(f"this server holds {cause}; name one of {', '.join(held)}")
+        return held[name].linker(options)
+
+    def link(self, request: LinkRequest) -> LinkedDocuments:
+        """Link documents to a knowledge base that this server holds."""
+        linker = self._text_linker(request)
+        return LinkedDocuments(
+            list(linker.link(request.documents, threshold=request.threshold, runners_up=request.runners_up))
+        )
+
+    def link_terms(self, request: LinkTermsRequest) -> LinkedTerms:
+        """Link terms, each on its own, to a knowledge base that this server holds."""
+        linker = self._text_linker(request)
+        return LinkedTerms(
+            linker.link_terms(
+                request.terms, split=request.split, threshold=request.threshold, runners_up=request.runners_up
+            )
+        )
 
     def train_linker(self, request: TrainLinkerRequest) -> Iterator[TrainingEvent]:
         """Train the linker, for as long as the events are read."""

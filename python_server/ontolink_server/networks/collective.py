@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn.functional import pad
 
 from ontolink.service.problem import EDGE_TYPES
+from ontolink_server.model_folder import LinkerConfig
 from ontolink_server.networks.propagation import max_marginals, sum_by_node
 from ontolink_server.runtime.shapes import ABSENT, EVIDENCE_WIDTH, LINK_CODES, SLOTS, TEXT_SCORES, UNLINKED
 
@@ -14,6 +15,7 @@ _DROPOUT = 0.3
 _INITIAL_NOISE = 0.1
 # Each text score, how far it is behind the mention's best, and whether the texts were read at all.
 _TEXT_INPUTS = 2 * len(TEXT_SCORES) + 1
+_PAPER_SCORES = [TEXT_SCORES.index("entity"), TEXT_SCORES.index("sentence")]
 # Cosines differ by tenths, where the other inputs differ by whole units.
 _COSINE_SCALE = 4
 _USUAL_COSINE = 0.8
@@ -28,11 +30,12 @@ _USUAL_LOG_DEGREES = 10
 _MAX_AFFINITY = 20
 
 
-def _two_layers(inputs: int) -> nn.Sequential:
-    """Return a network that starts at zero, so that training begins from the first pass's answers."""
+def _two_layers(inputs: int, from_zero: bool = True) -> nn.Sequential:
+    """A network that starts `from_zero` lets training begin from the first pass's answers, to which it is added."""
     last = nn.Linear(_HIDDEN_UNITS, 1)
-    nn.init.zeros_(last.weight)
-    nn.init.zeros_(last.bias)
+    if from_zero:
+        nn.init.zeros_(last.weight)
+        nn.init.zeros_(last.bias)
     return nn.Sequential(nn.Linear(inputs, _HIDDEN_UNITS), nn.ReLU(), last)
 
 
@@ -53,17 +56,31 @@ class _LinearFusion(nn.Module):
 
 
 class Collective(nn.Module):
-    """Scores each mention's slots against "none", whose score is 0."""
+    """Scores each mention's slots against "none", whose score is 0.
 
-    def __init__(self, width: int, linear: bool) -> None:
-        """`linear` does without hidden layers, which learn the quirks of the few tasks that matching trains on."""
+    Without the setting `fuse_evidence` it is the paper's: the local score comes from the entity and sentence scores
+    alone, the final one from the max-marginal and the prior alone, and the knowledge base's links are not read.
+    """
+
+    def __init__(self, config: LinkerConfig) -> None:
         super().__init__()
-        self.fusion = _LinearFusion() if linear else _two_layers(_TEXT_INPUTS + 1 + EVIDENCE_WIDTH)
-        self.final = None if linear else _two_layers(inputs=4)
+        width, self._fuses_evidence = config.width, config.settings.fuse_evidence
+        self.fusion: nn.Module
+        self.final: nn.Module | None
+        if not self._fuses_evidence:
+            self.fusion, self.final = _two_layers(len(_PAPER_SCORES), from_zero=False), _two_layers(2, from_zero=False)
+        elif config.directions:
+            # Hidden layers would learn the quirks of the few tasks that matching trains on.
+            self.fusion, self.final = _LinearFusion(), None
+        else:
+            self.fusion, self.final = _two_layers(_TEXT_INPUTS + 1 + EVIDENCE_WIDTH), _two_layers(inputs=4)
         self.relation_diagonals = nn.Parameter(
             _INITIAL_NOISE * torch.randn(_RELATIONS, width) + torch.eye(_RELATIONS, 1)
         )  # R_k
-        self.weight_diagonals = nn.Parameter(1 + _INITIAL_NOISE * torch.randn(_RELATIONS, width))  # D_k
+        # D_k. They start unlike each other, or every relation would weigh the same neighbours and learn the same.
+        self.weight_diagonals = nn.Parameter(torch.randn(_RELATIONS, width))
+        # Eq. 5 divides by the root of the width, for vectors whose length is about that root. Ours have length 1.
+        self._affinity_scale = width**0.5 if config.scaled_relations else 1.0
         self.padding_mention = nn.Parameter(_INITIAL_NOISE * torch.randn(width))
         # For each type of edge and each link code: a weight, and its change with the entities' degrees.
         self.link_weights = nn.Parameter(torch.zeros(EDGE_TYPES * LINK_CODES, 2))
@@ -96,21 +113,29 @@ class Collective(nn.Module):
         scores = pad(pair_scores, (0, 0, 1, 0))[slot_pairs]
         behind_best = (scores - (scores + ABSENT * (1 - is_encoded)).amax(1, keepdim=True)) * is_encoded
         cosines = _COSINE_SCALE * torch.cat([scores, behind_best], -1)
-        inputs = [cosines, is_encoded, _squashed(first_pass)[..., None], evidence]
-        local = first_pass + is_open[:, None] * self.fusion(torch.cat(inputs, -1))[..., 0]  # eq. 19
+        if self._fuses_evidence:
+            inputs = [cosines, is_encoded, _squashed(first_pass)[..., None], evidence]
+            local = first_pass + is_open[:, None] * self.fusion(torch.cat(inputs, -1))[..., 0]
+        else:
+            # Only empty slots and decided mentions are unread.
+            local = torch.where(slot_pairs > 0, self.fusion(cosines[..., _PAPER_SCORES])[..., 0], first_pass)  # eq. 19
 
         entities = pad(pair_entities, (0, 0, 1, 0))[slot_pairs]
         pairwise = self._latent_relations(entities, pad(mention_vectors, (0, 0, 1, 0))[mention_rows], tails, heads)
-        weights = _LINK_STEP_SCALE * self.link_weights[link_codes] * (link_codes % LINK_CODES != UNLINKED)[..., None]
-        hubness = (log_degrees[tails][:, :, None] + log_degrees[heads][:, None, :]) / _USUAL_LOG_DEGREES
-        pairwise = pairwise + edge_weights[:, None, None] * (weights[..., 0] + weights[..., 1] * hubness)
+        if self._fuses_evidence:
+            is_linked = (link_codes % LINK_CODES != UNLINKED)[..., None]
+            weights = _LINK_STEP_SCALE * self.link_weights[link_codes] * is_linked
+            hubness = (log_degrees[tails][:, :, None] + log_degrees[heads][:, None, :]) / _USUAL_LOG_DEGREES
+            pairwise = pairwise + edge_weights[:, None, None] * (weights[..., 0] + weights[..., 1] * hubness)
         # Here, padding makes "none" each mention's first state.
         beliefs = max_marginals(pad(local, (1, 0)), tails, heads, pad(pairwise, (1, 0, 1, 0)))
 
         final = marginals = beliefs[:, 1:]
-        if self.final:
+        if self.final and self._fuses_evidence:
             inputs = [beliefs.softmax(-1)[:, 1:], log_priors / _USUAL_LOG_ODDS, _squashed(marginals), _squashed(local)]
-            final = marginals + self.final(torch.stack(inputs, -1))[..., 0]  # eq. 23
+            final = marginals + self.final(torch.stack(inputs, -1))[..., 0]
+        elif self.final:
+            final = self.final(torch.stack([marginals.softmax(-1), log_priors / _USUAL_LOG_ODDS], -1))[..., 0]  # eq. 23
         return {
             "final_scores": torch.where(is_present, final, first_pass),
             "local_scores": local,
@@ -118,17 +143,20 @@ class Collective(nn.Module):
         }
 
     def _latent_relations(self, entities: Tensor, mentions: Tensor, tails: Tensor, heads: Tensor) -> Tensor:
-        """Return eq. 4 for each edge, with the weights of eq. 5 normalised per mention as in eq. 21."""
-        mentions = self.dropout(mentions)
-        # The vectors have length 1, so the paper's division by the root of their width is already made.
+        """Return eq. 4 for each edge."""
+        diagonals = self.relation_weights(self.dropout(mentions), tails, heads) @ self.relation_diagonals / _RELATIONS
+        return (entities[tails] * diagonals[:, None, :]) @ entities[heads].transpose(1, 2)
+
+    def relation_weights(self, mentions: Tensor, tails: Tensor, heads: Tensor) -> Tensor:
+        """Return each edge's weight under each relation: eq. 5 from both its ends, normalised per mention (eq. 21)."""
         affinity = self._affinity(mentions[tails], mentions[heads])
         totals = self._affinity(mentions, self.padding_mention)
         totals = sum_by_node(affinity, heads, sum_by_node(affinity, tails, totals))
-        diagonals: Tensor = (affinity / totals[tails] + affinity / totals[heads]) @ self.relation_diagonals / _RELATIONS
-        return (entities[tails] * diagonals[:, None, :]) @ entities[heads].transpose(1, 2)
+        return affinity / totals[tails] + affinity / totals[heads]
 
     def _affinity(self, left: Tensor, right: Tensor) -> Tensor:
-        return ((left * right) @ self.weight_diagonals.T).clamp(-_MAX_AFFINITY, _MAX_AFFINITY).exp()
+        products: Tensor = self._affinity_scale * (left * right) @ self.weight_diagonals.T
+        return products.clamp(-_MAX_AFFINITY, _MAX_AFFINITY).exp()
 
     def diversity(self) -> Tensor:
         """Return how far the relations are apart, which training rewards."""

@@ -12,7 +12,7 @@ from ontolink_server.networks.classifier_network import ClassifierNetwork
 from ontolink_server.networks.encoder_network import Encoder
 from ontolink_server.networks.linker_network import LinkerNetwork
 from ontolink_server.runtime.classifier_inference import Classifier
-from ontolink_server.runtime.linker_inference import Linker
+from ontolink_server.runtime.linker_inference import Linker, SecondPass
 from ontolink_server.runtime.sessions import Arrays, Network
 from ontolink_server.runtime.text_encoder import CACHE_BYTES, TextEncoder
 from ontolink_server.runtime.tokens import CPU_BATCH_TOKENS, GPU_BATCH_TOKENS
@@ -38,10 +38,11 @@ def _text_encoder(encoder: Encoder, cache_bytes: int = CACHE_BYTES) -> TextEncod
     return TextEncoder(encoder.tokenizer, torch_network(encoder), encoder.sha256, cache_bytes, _batch_tokens(encoder))
 
 
-def torch_linker(network: LinkerNetwork, cache_bytes: int = CACHE_BYTES) -> Linker:
-    """Make a linker that runs on these torch modules."""
+def torch_linker(network: LinkerNetwork, cache_bytes: int = CACHE_BYTES, encoder: TextEncoder | None = None) -> Linker:
+    """Make a linker that runs on these torch modules. `encoder` replaces the network's own, if that is unchanged."""
     heads = {name: torch_network(head) for name, head in network.heads().items()}
-    return Linker(network.config, _text_encoder(network.encoder, cache_bytes) if network.encoder else None, **heads)
+    encoder = encoder or (_text_encoder(network.encoder, cache_bytes) if network.encoder else None)
+    return Linker(network.config, heads.pop("evidence"), lambda: SecondPass(encoder, **heads))
 
 
 class TorchLoader:

@@ -11,19 +11,22 @@ from ontolink_server.networks.collective import Collective
 from ontolink_server.networks.encoder_network import Encoder
 from ontolink_server.networks.first_pass import Evidence, FreeEvidence, MonotoneEvidence
 from ontolink_server.networks.interaction import Interaction
+from ontolink_server.runtime.shapes import EVIDENCE_WIDTH
 
 
 class NamedFirstPass(nn.Module):
     """Gives the first pass's argument and results the names by which the runtime knows them."""
 
-    def __init__(self, evidence: Evidence, features: int) -> None:
+    def __init__(self, evidence: Evidence, broader: nn.Module | None, features: int) -> None:
         super().__init__()
         self.evidence = evidence
+        self.broader = broader
         self._features = features
 
     def forward(self, features: Tensor) -> dict[str, Tensor]:
         log_odds, summary = self.evidence(features)
-        return {"log_odds": log_odds, "summary": summary}
+        results = {"log_odds": log_odds, "summary": summary}
+        return results | ({"broader_log_odds": self.broader(summary)[:, 0]} if self.broader else {})
 
     def example(self) -> dict[str, Tensor]:
         """Return an argument of the right type, for the export to trace."""
@@ -53,11 +56,16 @@ class LinkerNetwork(nn.Module):
         self.interaction = (
             Interaction(self.encoder.width, settings.width, settings.cross_attention) if self.encoder else None
         )
-        self.collective = Collective(config.width, linear=bool(config.directions))
+        self.collective = Collective(config)
+        self.broader = nn.Linear(EVIDENCE_WIDTH, 1) if config.tells_broader else None
+        """From the first pass's summary, the log-odds that a right candidate is only broader than its mention."""
 
     def heads(self) -> dict[str, nn.Module]:
         """Return the small networks after the encoder, under the names of `Linker`'s fields."""
-        heads = {"evidence": NamedFirstPass(self.evidence, len(self.config.features)), "collective": self.collective}
+        heads = {
+            "evidence": NamedFirstPass(self.evidence, self.broader, len(self.config.features)),
+            "collective": self.collective,
+        }
         return heads | ({"interaction": self.interaction} if self.interaction else {})
 
     @classmethod

@@ -94,10 +94,15 @@ class Block:
         is_described = ~is_open & ~problem.decided[mentions] & (problem.token_budget is None and tokenizer is not None)
         is_read = is_present & (is_open & shortlist.is_encoded[mentions])[:, None]
         is_read[is_described, 0] = True
+        has_context = is_open
+        if not shortlist.config.settings.fuse_evidence:
+            # In the paper's model the first pass only prunes, so a voter has no score until its texts are read.
+            has_context = ~problem.decided[mentions]
+            is_read = is_present & has_context[:, None]
         self.slot_pairs = np.cumsum(is_read).reshape(is_read.shape) * is_read
         read_rows = np.flatnonzero(is_read[:, 0])
         self.text_batches = [
-            self._text_batch(rows, rows < size, is_read[rows], tokenizer)
+            self._text_batch(rows, has_context[rows], is_read[rows], tokenizer)
             for rows in np.split(read_rows, range(_MENTIONS_PER_TEXT_BATCH, len(read_rows), _MENTIONS_PER_TEXT_BATCH))
             if len(rows) and tokenizer
         ]

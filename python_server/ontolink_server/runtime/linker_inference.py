@@ -1,8 +1,9 @@
 """The linker at inference: a cheap pass over all mentions, then the encoder and the global model where in doubt."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import threading
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,22 +22,46 @@ from ontolink_server.runtime.text_encoder import EncodedText, TextEncoder
 _MENTIONS_PER_BLOCK = 1000
 
 
-@dataclass
+class SecondPass(NamedTuple):
+    """The networks for mentions in doubt. A linker that reads no text has neither `encoder` nor `interaction`."""
+
+    encoder: TextEncoder | None
+    collective: Network
+    interaction: Network | None = None
+
+
 class Linker:
     """The same steps serve linking and matching, in ONNX Runtime and in torch."""
 
-    config: LinkerConfig
-    encoder: TextEncoder | None
-    evidence: Network
-    collective: Network
-    interaction: Network | None = None
-    """This and `encoder` are None if the linker reads no text."""
+    def __init__(self, config: LinkerConfig, evidence: Network, load_second_pass: Callable[[], SecondPass]) -> None:
+        self.config = config
+        self.evidence = evidence
+        self._load_second_pass = load_second_pass
+        self._second_pass: SecondPass | None = None
+        self._loading = threading.Lock()
 
     @classmethod
-    def from_export(cls, config: LinkerConfig, encoder: TextEncoder | None, folder: Path) -> "Linker":
+    def from_export(
+        cls, config: LinkerConfig, load_encoder: Callable[[], TextEncoder | None], folder: Path
+    ) -> "Linker":
         """Load exported heads."""
-        heads = ("evidence", "collective", "interaction") if encoder else ("evidence", "collective")
-        return cls(config, encoder, **{head: onnx_network(folder / f"{head}.onnx") for head in heads})
+
+        def load_second_pass() -> SecondPass:
+            heads = ("collective", "interaction") if (encoder := load_encoder()) else ("collective",)
+            return SecondPass(encoder, **{head: onnx_network(folder / f"{head}.onnx") for head in heads})
+
+        return cls(config, onnx_network(folder / "evidence.onnx"), load_second_pass)
+
+    def second_pass(self) -> SecondPass:
+        """Load it on first use. Terms never reach it, so a column is linked without a transformer."""
+        with self._loading:
+            self._second_pass = self._second_pass or self._load_second_pass()
+            return self._second_pass
+
+    @property
+    def encoder(self) -> TextEncoder | None:
+        """The second pass's encoder."""
+        return self.second_pass().encoder
 
     def block(self, shortlist: Shortlist, mentions: Ints) -> Block:
         """Lay out some open mentions for this linker's networks."""
@@ -74,15 +99,17 @@ class Linker:
             name: [None if np.isnan(score) else round(score, 4) for score in column.tolist()]
             for name, column in parts.items()
         }
-        return Verdicts(confidences.round(5).tolist(), listed, int(shortlist.is_encoded.sum()), propagated)
+        encoded = int(shortlist.is_encoded.sum())
+        return Verdicts(confidences.round(5).tolist(), listed, encoded, propagated, shortlist.broader.round(2).tolist())
 
     def run_block(self, block: Block) -> Arrays:
         """Return the `final`, `local` and `global` score, and each text score, of the block's open slots."""
-        read = [self.interaction(**self.text_inputs(batch)) for batch in block.text_batches if self.interaction]
+        _, collective, interaction = self.second_pass()
+        read = [interaction(**self.text_inputs(batch)) for batch in block.text_batches if interaction]
         texts = (
             {name: np.concatenate([part[name] for part in read]) for name in read[0]} if read else self.nothing_read()
         )
-        results = self.collective(**texts, **block.inputs)
+        results = collective(**texts, **block.inputs)
         scores = {name: results[f"{name}_scores"] for name in ("final", "local", "global")}
         unread = np.full(len(TEXT_SCORES), np.nan, np.float32)
         by_slot = np.vstack([unread, texts["pair_scores"]])[block.slot_pairs]

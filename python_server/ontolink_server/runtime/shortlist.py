@@ -48,7 +48,12 @@ class Shortlist:
         self._evidence = evidence
         settings, mentions, size = config.settings, problem.mentions, problem.mention_count
         parts = np.array_split(problem.features, 1 + len(mentions) // _CANDIDATES_AT_ONCE)
-        self.logits: Singles = np.concatenate([evidence(features=part)["log_odds"] for part in parts])
+        results = [
+            {name: column for name, column in evidence(features=part).items() if name != "summary"} for part in parts
+        ]
+        self.logits: Singles = np.concatenate([result["log_odds"] for result in results])
+        self.broader = sigmoid(np.concatenate([result.get("broader_log_odds", []) for result in results]))
+        """The probability that each candidate, if right, is only broader. Empty if the model cannot tell."""
         if config.exclusive:
             self.logits[~considered(problem)] = ABSENT
         self.logits[problem.decided[mentions]] = _DECIDED
@@ -70,6 +75,8 @@ class Shortlist:
         self.has_slots: Bools = self.slots[:, 0] >= 0
         self.is_open: Bools = (self.doubt >= settings.min_doubt) & self.has_slots & ~problem.decided
         """The mentions that the second pass scores."""
+        if config.exclusive:
+            self.is_open &= np.array(list(map(bool, problem.texts)))[problem.contexts]
         self.is_encoded = self._within_budget() if settings.encoder else np.zeros_like(self.is_open)
         """The open mentions whose texts the encoder reads."""
 

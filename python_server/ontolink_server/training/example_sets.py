@@ -23,6 +23,11 @@ class ExampleSet:
             raise InputError(f"{examples.name}: every candidate needs a label")
         # The extra label belongs to the empty slot, -1.
         self.labels = ints([*examples.labels, -1])
+        if max(examples.broader, default=0) > len(examples.labels):
+            raise InputError(f"{examples.name}: `broader` lists a candidate that there is not")
+        self.broader_labels = np.where((self.labels == 1) & bool(examples.broader), 0, -1)
+        """For each right candidate, 1 if it is only broader and 0 if it is exact; -1 where that is unknown."""
+        self.broader_labels[examples.broader] = 1
         ranks = ranks_within(problem.mentions, problem.priors)
         useful = np.flatnonzero((ranks < CONSIDERED) & (self.labels[:-1] >= 0) & ~problem.decided[problem.mentions])
         self.mentions, rows = np.unique(problem.mentions[useful], return_inverse=True)

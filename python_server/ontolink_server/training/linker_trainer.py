@@ -31,9 +31,8 @@ from ontolink_server.training.simcse import simcse_phase
 
 # Every epoch reads the same texts, so training keeps far more of them than serving does.
 _STATE_CACHE_BYTES = 6 << 30
-# The first pass is cheap, so it gets larger batches and more steps than the settings give the second.
+# The first pass is cheap, so it gets larger batches than the settings give the second.
 _EVIDENCE_BATCH_MENTIONS = 256
-_EVIDENCE_STEPS_FACTOR = 2
 # The monotone first pass needs none: it is drawn towards its prior instead.
 _EVIDENCE_WEIGHT_DECAY = 0.1
 # Samples that are large enough to tell the features' ranges, the states' principal axes and the dev loss.
@@ -99,6 +98,8 @@ def _new_config(request: TrainLinkerRequest, start: Path | None) -> LinkerConfig
             directions=directions,
             settings=request.settings,
             provenance=provenance,
+            tells_broader=any(examples.broader for examples in request.training),
+            scaled_relations=True,
         )
     config = read_config(start, LinkerConfig)
     if config.job != request.job:
@@ -135,13 +136,14 @@ class LinkerTrainer:
             load_own_weights(self.network, start)
             self.network.evidence.keep_close_to_present_weights()
         self._run = TrainingRun(self.network, request, self._folder, settings.seed)
-        # While the encoder trains, its outputs go stale.
-        self.linker = torch_linker(self.network, 0 if settings.train_encoder else _STATE_CACHE_BYTES)
+        shared = None
         if self.network.encoder:
             self._config.encoder_sha256 = self.network.encoder.sha256
             if shared_encoder and not self._config.has_own_encoder:
-                self.linker.encoder = shared_encoder(settings.encoder)
-                check_weights(settings.encoder, self.linker.encoder.sha256, self._config.encoder_sha256)
+                shared = shared_encoder(settings.encoder)
+                check_weights(settings.encoder, shared.sha256, self._config.encoder_sha256)
+        # While the encoder trains, its outputs go stale.
+        self.linker = torch_linker(self.network, 0 if settings.train_encoder else _STATE_CACHE_BYTES, shared)
 
     def train(self) -> Iterator[TrainingEvent]:
         """Run what remains of the three phases, and write the model."""
@@ -173,7 +175,7 @@ class LinkerTrainer:
         return {name: self._tensor(array) for name, array in arrays.items()}
 
     def _evidence_phase(self) -> Phase:
-        evidence, settings = self.network.evidence, self._settings
+        evidence, broader, settings = self.network.evidence, self.network.broader, self._settings
 
         def present_features(batch: list[tuple[ExampleSet, Ints]]) -> Tensor:
             return self._tensor(
@@ -182,9 +184,13 @@ class LinkerTrainer:
 
         def mean_loss(batch: list[tuple[ExampleSet, Ints]]) -> Tensor:
             labels = self._tensor(np.concatenate([examples.labels[table] for examples, table in batch]))
-            logits = evidence(present_features(batch))[0]
+            logits, summaries = evidence(present_features(batch))
             scores = torch.zeros_like(labels, dtype=logits.dtype).masked_scatter(labels >= 0, logits)
-            return log_losses(scores, labels, self._config.exclusive).mean()
+            total = log_losses(scores, labels, self._config.exclusive).sum()
+            if broader:
+                relations = np.concatenate([examples.broader_labels[table[table >= 0]] for examples, table in batch])
+                total = total + log_losses(broader(summaries), self._tensor(relations)[:, None], exclusive=False).sum()
+            return total / len(labels)
 
         def draw(random: np.random.Generator, size: int) -> Iterator[tuple[ExampleSet, Ints]]:
             for examples, count in zip(self._training, random.multinomial(size, shares(self._training)), strict=True):
@@ -205,12 +211,12 @@ class LinkerTrainer:
             sample = present_features(list(draw(np.random.default_rng(settings.seed), _SCALING_MENTIONS)))
             evidence.fit_scales_to(sample)
             self._config.feature_means = [round(mean, 5) for mean in sample.mean(0).tolist()]
-        rates: dict[nn.Module, float] = {evidence: settings.head_rate}
+        rates: dict[nn.Module, float] = {module: settings.head_rate for module in (evidence, broader) if module}
         return Phase(
             "evidence",
             rates,
             loss,
-            settings.steps * _EVIDENCE_STEPS_FACTOR,
+            settings.steps * settings.first_pass_factor,
             settings.epochs,
             settings.patience,
             dev_loss,

@@ -11,7 +11,7 @@ from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException, UnsupportedMediaType
 
 from ontolink.base.errors import InputError, OntolinkError, one_line
-from ontolink.service.protocol import API_PREFIX, ErrorReply, TrainingEvent
+from ontolink.service.protocol import API_PREFIX, ErrorReply, LinkRequest, TrainingEvent
 from ontolink_server.web.access import require_token
 from ontolink_server.web.routes import EVENT_STREAM, ROUTES, Route
 
@@ -39,13 +39,24 @@ def _serve(operation: Callable[..., Any], route: Route) -> Response:
     if not request.is_json:
         raise UnsupportedMediaType("send the request as application/json")
     try:
-        message = msgspec.json.decode(request.get_data(cache=False), type=route.request)
+        message = msgspec.json.decode(body := request.get_data(cache=False), type=route.request)
+        if isinstance(message, LinkRequest):
+            return _link_keeping_fields(operation, message, msgspec.json.decode(body)["documents"])
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(f"invalid request: {one_line(error)}") from error
     if getattr(message, "model", None) is not None:
         require_token("loads models that the caller names")
     reply = operation(message)
     return Response(_event_lines(reply), mimetype=EVENT_STREAM) if route.trains else json_reply(reply)
+
+
+def _link_keeping_fields(link: Callable[..., Any], message: LinkRequest, documents: list[dict[str, Any]]) -> Response:
+    """Typed messages drop the fields that ontolink does not know, and a caller's documents must keep them."""
+    from ontolink.formats.document_files import document_fields, read_documents  # A private server never gets here.
+
+    message.documents = list(read_documents(documents))
+    reply = {"documents": list(map(document_fields, link(message).documents))}
+    return Response(msgspec.json.encode(reply), mimetype="application/json")
 
 
 def _event_lines(events: Iterator[TrainingEvent]) -> Iterator[bytes]:

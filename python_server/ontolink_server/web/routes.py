@@ -15,7 +15,8 @@ ontolink finds which entities of two ontologies or knowledge graphs are the same
 
 - **To match two graphs**, upload both to `POST /match`. For JSON, or to run one stage at a time, upload each to
   `/v1/graphs` and call `/v1/stage`.
-- **To link text**, start the server with `--kb FILE` and call `/v1/link`.
+- **To link text**, start the server with `--kb FILE` and call `/v1/link`. For a list of terms, such as a
+  column of a table, call `/v1/link/terms`.
 - The other routes give direct access to the models, and train them. Training replies with one line of JSON per step.
 
 A *mention* is a piece of text, or a source entity, that needs a partner. Its *candidates* are the entities that might
@@ -75,7 +76,8 @@ ROUTES = (
         "names_relations", "Tell how names are related", name_protocol.NamePairsRequest, name_protocol.NameProbabilities
     ),
     Route("train_names", "Train the name model", name_protocol.TrainNamesRequest, protocol.TrainingEvent),
-    Route("link", "Link text to the server's knowledge base", protocol.LinkRequest, protocol.LinkedDocuments),
+    Route("link", "Link text to one of the server's knowledge bases", protocol.LinkRequest, protocol.LinkedDocuments),
+    Route("link_terms", "Link a list of terms, each on its own", protocol.LinkTermsRequest, protocol.LinkedTerms),
     Route("train_linker", "Train the linker", protocol.TrainLinkerRequest, protocol.TrainingEvent),
 )
 

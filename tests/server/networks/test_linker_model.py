@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 import ontolink
 from ontolink.base.errors import InputError, ModelError
-from ontolink.linking.linker_training import corpus_examples
+from ontolink.linking.training_examples import make_examples
+from ontolink.service.name_model import NameModel
 from ontolink.service.protocol import ScoreRequest, TrainLinkerRequest
 from ontolink.service.settings import PAPER_LINKER
 from ontolink_server.model_folder import SHIPPED
@@ -19,7 +20,7 @@ from ontolink_server.models.export_cache import exported
 from ontolink_server.models.service import ModelService
 from ontolink_server.networks.propagation import max_marginals
 from ontolink_server.runtime.sessions import onnx_network
-from ontolink_server.runtime.shapes import LINK_CODES
+from ontolink_server.runtime.shapes import LINK_CODES, TEXT_SCORES
 from ontolink_server.training.linker_trainer import LinkerTrainer
 from ontolink_server.training.losses import margin_losses
 from ontolink_server.training.simcse import simcse_loss
@@ -54,7 +55,8 @@ def test_losses_follow_the_paper():
 @pytest.fixture(scope="module")
 def examples():
     documents = list(ontolink.read_documents(DIARY)) * 10
-    return corpus_examples(ontolink.Corpus(PLACES, documents), None, seed=0)
+    sets = make_examples(ontolink.Corpus(PLACES, documents), NameModel(ModelService("cpu")))
+    return sets.training, sets.dev
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +78,7 @@ def trained(request_for, tmp_path_factory):
 
 def test_a_saved_model_reloads_to_the_same_scores_in_torch_and_onnx(trained, examples):
     folder, trainer = trained
-    problem = examples[0][1].problem
+    problem = examples[0][0].problem
     expected = trainer.linker.score(problem, explain=True)
     assert expected.encoded_mentions > 0 < expected.propagated_mentions
     for service in (ModelService("cpu", runtime="torch"), ModelService("cpu")):
@@ -140,6 +142,21 @@ def test_the_papers_configuration_trains_through_the_encoder(request_for, tmp_pa
     assert not torch.equal(weight, before)
     linked = ontolink.link(DIARY, PLACES, model=tmp_path, server=ModelService("cpu", runtime="torch"))
     assert [len(document.mentions) for document in linked] == [3, 4]
+
+
+def test_the_papers_scores_come_from_two_text_scores_and_the_prior(request_for, tmp_path):
+    network = LinkerTrainer(request_for(tmp_path, PAPER_LINKER)).network.collective
+    torch.manual_seed(0)
+    inputs = network.example()
+    inputs["slot_pairs"] = torch.randint(1, len(inputs["pair_scores"]) + 1, inputs["slot_pairs"].shape)
+
+    def matters(name, column=...):
+        changed = inputs[name].clone()
+        changed[:, column] += torch.rand_like(changed[:, column])
+        return not torch.equal(*(network(**(inputs | {name: one}))["final_scores"] for one in (inputs[name], changed)))
+
+    assert [name for column, name in enumerate(TEXT_SCORES) if matters("pair_scores", column)] == ["sentence", "entity"]
+    assert [name for name in ("first_pass", "evidence", "log_priors") if matters(name)] == ["log_priors"]
 
 
 @pytest.mark.parametrize(

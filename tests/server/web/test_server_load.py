@@ -13,7 +13,6 @@ import pytest
 import requests
 import waitress
 
-import ontolink
 from ontolink_server.app import create_app
 from ontolink_server.models.service import ModelService
 from ontolink_server.web.admission import RUNNING
@@ -100,7 +99,7 @@ def test_callers_that_disconnect_leave_no_files(tmp_path):
 def test_schemathesis_finds_no_server_error(tmp_path):
     """The application is set up as for a public address, so that no made-up URL, model or folder is ever opened."""
     service = ModelService()
-    service.text_linker = ontolink.TextLinker(PLACES, service)
+    service.hold("places", PLACES)
     server = waitress.create_server(create_app(service), host="127.0.0.1", port=0)
     threading.Thread(target=server.run, daemon=True).start()
     command = [sys.executable, "-c", "from schemathesis.cli import schemathesis; schemathesis()", "run"]

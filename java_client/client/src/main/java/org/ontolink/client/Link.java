@@ -1,18 +1,13 @@
 package org.ontolink.client;
 
-import com.google.gson.annotations.SerializedName;
-import java.util.Optional;
+import java.util.Collections;
+import java.util.List;
 
 /** A mention in a text, and the entity that it refers to. Offsets count chars, as {@link String#substring} does. */
-public final class Link {
+public final class Link extends Answer {
     private int start;
     private int end;
-    private String entity;
-
-    @SerializedName("entity_label")
-    private String label;
-
-    private double confidence;
+    private List<RunnerUp> ranking = Collections.emptyList();
 
     private Link() {}
 
@@ -30,17 +25,8 @@ public final class Link {
         return end;
     }
 
-    /** Returns the entity's id, or nothing if no entity fits. */
-    public Optional<String> getEntity() {
-        return Optional.ofNullable(entity);
-    }
-
-    public Optional<String> getLabel() {
-        return Optional.ofNullable(label);
-    }
-
-    /** Returns the probability that this answer is right. */
-    public double getConfidence() {
-        return confidence;
+    @Override
+    public List<RunnerUp> getRunnersUp() {
+        return ranking.isEmpty() ? ranking : ranking.subList(1, ranking.size());
     }
 }

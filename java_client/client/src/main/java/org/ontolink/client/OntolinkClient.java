@@ -11,6 +11,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
@@ -116,11 +117,29 @@ public final class OntolinkClient implements AutoCloseable {
 
     /** Finds and links the mentions in a text. The server must have been started with {@code --kb}. */
     public List<Link> link(String text) throws OntolinkException {
-        JsonObject reply = post("link", fields("documents", Collections.singletonList(fields("text", text))));
-        JsonObject document = reply.getAsJsonArray("documents").get(0).getAsJsonObject();
-        List<Link> links = Arrays.asList(GSON.fromJson(document.get("mentions"), Link[].class));
-        links.forEach(link -> link.countCharsOf(text));
-        return links;
+        return link(Collections.singletonList(new Text(text)), new LinkOptions()).get(0);
+    }
+
+    /** Links many texts in one request, and returns the links of each, in order. */
+    public List<List<Link>> link(List<Text> texts, LinkOptions options) throws OntolinkException {
+        JsonArray documents = new JsonArray();
+        texts.forEach(text -> documents.add(text.toJson()));
+        JsonArray linked = post("link", options.request("documents", documents)).getAsJsonArray("documents");
+        List<List<Link>> results = new ArrayList<>();
+        for (int i = 0; i < texts.size(); i++) {
+            Link[] links = GSON.fromJson(linked.get(i).getAsJsonObject().get("mentions"), Link[].class);
+            for (Link link : links) {
+                link.countCharsOf(texts.get(i).content);
+            }
+            results.add(Arrays.asList(links));
+        }
+        return results;
+    }
+
+    /** Links each term on its own, as {@code ontolink link --column} does. A null or empty term gets no entity. */
+    public List<TermLink> linkTerms(List<String> terms, LinkOptions options) throws OntolinkException {
+        JsonObject reply = post("link/terms", options.request("terms", terms));
+        return Arrays.asList(GSON.fromJson(reply.get("links"), TermLink[].class));
     }
 
     /** Sends a graph in any supported syntax, and returns its id. The server keeps only its latest few. */

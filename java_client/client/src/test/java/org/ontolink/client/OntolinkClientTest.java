@@ -81,6 +81,32 @@ class OntolinkClientTest {
     }
 
     @Test
+    void linksMarkedSpansInBatchesWithRunnersUp() throws Exception {
+        String text = "\uD83D\uDEB2 to Paris, on the Seine";
+        int start = text.indexOf("Paris");
+        List<List<Link>> links = client.link(
+                Arrays.asList(new Text(text).mention(start, start + 5), new Text("nothing here")),
+                new LinkOptions().knowledgeBase("places").runnersUp(1));
+        assertEquals(1, links.get(0).size());
+        assertEquals(start, links.get(0).get(0).getStart());
+        assertEquals("paris-france", links.get(0).get(0).getEntity().orElse(null));
+        assertEquals("paris-texas", links.get(0).get(0).getRunnersUp().get(0).getEntity());
+        assertTrue(links.get(1).isEmpty());
+    }
+
+    @Test
+    void linksTerms() throws Exception {
+        List<TermLink> links = client.linkTerms(Arrays.asList("Dalas; Seine", null), new LinkOptions().split(";"));
+        assertEquals(
+                Arrays.asList("0 dallas", "0 seine", "1 none"),
+                links.stream().map(l -> l.getRow() + " " + l.getEntity().orElse("none")).collect(Collectors.toList()));
+        TermLink doubted = client.linkTerms(
+                        Arrays.asList("Paris"), new LinkOptions().branches("paris-texas").threshold(1))
+                .get(0);
+        assertEquals("paris-texas", doubted.getBestGuess().orElse(null));
+    }
+
+    @Test
     void exceptionsCarryTheServersMessage(@TempDir Path folder) throws Exception {
         Path cutOff = Files.write(folder.resolve("cut-off.rdf"), Arrays.copyOf(Files.readAllBytes(STORE), 500));
         OntolinkException refusal = assertThrows(OntolinkException.class, () -> client.match(cutOff, STORE));
