@@ -8,6 +8,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
+from safetensors.torch import load_file
 
 import ontolink
 from ontolink.base.errors import InputError, ModelError
@@ -15,9 +16,10 @@ from ontolink.linking.training_examples import make_examples
 from ontolink.service.name_model import NameModel
 from ontolink.service.protocol import ScoreRequest, TrainLinkerRequest
 from ontolink.service.settings import PAPER_LINKER
-from ontolink_server.model_folder import SHIPPED
+from ontolink_server.model_folder import SHIPPED, LinkerConfig, read_config
 from ontolink_server.models.export_cache import exported
 from ontolink_server.models.service import ModelService
+from ontolink_server.networks.collective import Collective
 from ontolink_server.networks.propagation import max_marginals
 from ontolink_server.runtime.sessions import onnx_network
 from ontolink_server.runtime.shapes import LINK_CODES, TEXT_SCORES
@@ -157,6 +159,16 @@ def test_the_papers_scores_come_from_two_text_scores_and_the_prior(request_for, 
 
     assert [name for column, name in enumerate(TEXT_SCORES) if matters("pair_scores", column)] == ["sentence", "entity"]
     assert [name for name in ("first_pass", "evidence", "log_priors") if matters(name)] == ["log_priors"]
+
+
+def test_the_shipped_latent_relations_weigh_neighbours_differently():
+    network = Collective(config := read_config(SHIPPED / "linking", LinkerConfig)).eval()
+    stored = load_file(SHIPPED / "linking" / "weights.safetensors")
+    network.load_state_dict({name: stored[f"collective.{name}"] for name in network.state_dict()})
+    torch.manual_seed(0)
+    mentions = torch.nn.functional.normalize(torch.randn(50, config.width), dim=-1)
+    weights = network.relation_weights(mentions, *torch.randint(50, (2, 200)))
+    assert (weights.amax(1) - weights.amin(1)).mean() > 0.1
 
 
 @pytest.mark.parametrize(
