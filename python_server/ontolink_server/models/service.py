@@ -185,7 +185,8 @@ class ModelService:
 
         self._knowledge_bases[name] = HeldKnowledgeBase(kb, self, known, model, name_model)
 
-    def _text_linker(self, options: LinkOptions) -> "TextLinker":
+    def text_linker(self, options: LinkOptions) -> "TextLinker":
+        """Return the linker of the knowledge base, or the part of it, that a request names."""
         held = self._knowledge_bases
         if not held:
             raise InputError("this server holds no knowledge base; start it with `ontolink serve --kb FILE`")
@@ -197,14 +198,14 @@ class ModelService:
 
     def link(self, request: LinkRequest) -> LinkedDocuments:
         """Link documents to a knowledge base that this server holds."""
-        linker = self._text_linker(request)
+        linker = self.text_linker(request)
         return LinkedDocuments(
             list(linker.link(request.documents, threshold=request.threshold, runners_up=request.runners_up))
         )
 
     def link_terms(self, request: LinkTermsRequest) -> LinkedTerms:
         """Link terms, each on its own, to a knowledge base that this server holds."""
-        linker = self._text_linker(request)
+        linker = self.text_linker(request)
         return LinkedTerms(
             linker.link_terms(
                 request.terms, split=request.split, threshold=request.threshold, runners_up=request.runners_up

@@ -32,7 +32,9 @@ class Access:
         # A page in the user's browser can reach loopback: from another origin, or under a rebound host name.
         if self.loopback and not is_loopback(urlsplit(f"//{request.host}").hostname):
             raise Forbidden("a loopback server answers only to localhost and loopback addresses")
-        if request.origin and request.origin.partition("://")[2] != request.host:
+        is_foreign = request.origin and request.origin.partition("://")[2] != request.host
+        # OpenRefine's page calls from another origin, so those routes check origins themselves.
+        if is_foreign and request.blueprint != "reconciliation":
             raise Forbidden("requests from other web pages are refused")
         if self.private and not has_token():
             raise Forbidden("this is a private server, which answers only the program that started it")

@@ -8,6 +8,7 @@ from ontolink.service.settings import MatchDefaults
 from ontolink_server.models.service import ModelService
 from ontolink_server.web.melt.python_server import python_server
 from ontolink_server.web.melt.web_interface import web_interface
+from ontolink_server.web.reconciliation import reconciliation
 from ontolink_server.web.replies import add_routes, json_reply
 from ontolink_server.web.stage_service import Matcher
 from ontolink_server.web.upload_page import upload_page
@@ -34,5 +35,6 @@ def add_graph_routes(
 
     app.register_blueprint(web_interface(matcher, allow_urls))
     app.register_blueprint(upload_page(service, defaults, lambda: matcher.background))
+    app.register_blueprint(reconciliation(service, loopback))
     if loopback:
         app.register_blueprint(python_server(service, melt_python_server))

@@ -77,7 +77,7 @@ def error_reply(error: Exception) -> Response:
 
 
 def _explained(message: str, status: int) -> Response:
-    if request.path.startswith(API_PREFIX):
+    if request.path.startswith(API_PREFIX) or request.blueprint == "reconciliation":
         return json_reply(ErrorReply(message), status)
     if request.blueprint == "web_interface":
         logger.warning("Refused a request: %s", message)
