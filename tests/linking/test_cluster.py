@@ -11,7 +11,7 @@ from huggingface_hub.constants import HF_HOME
 
 import ontolink
 from ontolink.base.errors import InputError
-from ontolink_server.models.export_cache import cache_folder
+from ontolink.base.machine import cache_folder
 from support import DIARY, PLACES, assert_one_line_error, run, succeed
 
 NAMES = ["Paris", "the Seine", "Dallas", "Texas", "France"]

@@ -1,6 +1,8 @@
 """Array types, and the grouped operations that let stages work on whole columns."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable
+from itertools import count
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -20,8 +22,8 @@ def ints(values: Iterable[int]) -> Ints:
 
 def number_distinct(items: Iterable[Item]) -> tuple[list[Item], Ints]:
     """Return the distinct items in order of appearance, and each item's place among them."""
-    places: dict[Item, int] = {}
-    numbers = ints(places.setdefault(item, len(places)) for item in items)
+    places: defaultdict[Item, int] = defaultdict(count().__next__)
+    numbers = ints(map(places.__getitem__, items))
     return list(places), numbers
 
 

@@ -1,14 +1,22 @@
-"""How the work uses this machine's cores and memory."""
+"""How the work uses this machine's cores, memory and disk."""
 
 import atexit
 import gc
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+def cache_folder() -> Path:
+    """Return where ontolink keeps what it can make again: `ONTOLINK_CACHE`, or the user's cache folder."""
+    from platformdirs import user_cache_path  # Most runs start without it.
+
+    return Path(os.environ.get("ONTOLINK_CACHE") or user_cache_path("ontolink"))
 
 
 def thread_limit() -> int | None:

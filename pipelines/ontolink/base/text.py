@@ -85,7 +85,7 @@ def _letter_name(letter: "regex.Match[str]") -> str:
     return f"·{unicodedata.name(letter[0]).split()[-1].replace('LAMDA', 'LAMBDA')}·"
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 15)
 def normalise(text: str) -> str:
     """Return the form under which two names count as equal."""
     return " ".join(words(text))

@@ -135,6 +135,14 @@ def _documents(pattern: str) -> Iterator["Document"]:
     help="A corpus in which every mention is marked. It also teaches what to pass over in unmarked text.",
 )
 @click.option(
+    "--mapping",
+    "mappings",
+    nargs=3,
+    multiple=True,
+    metavar="SOURCE KB ALIGNMENT",
+    help="A curated mapping set. The labels of SOURCE are terms, and their partners in KB the answers.",
+)
+@click.option(
     "--vocabulary", "vocabularies", metavar="FILE", multiple=True, help="Learn terms from its synonyms and parents."
 )
 @click.option(
@@ -162,6 +170,7 @@ def linker(
     dev: str | None,
     corpora: tuple[tuple[str, str, str], ...],
     complete_corpora: tuple[tuple[str, str, str], ...],
+    mappings: tuple[tuple[str, str, str], ...],
     vocabularies: tuple[str, ...],
     seen_vocabularies: tuple[str, ...],
     unrelated: tuple[tuple[str, str], ...],
@@ -176,13 +185,17 @@ def linker(
       ontolink train linker train.jsonl --kb kb.jsonl -o my-linker
     """
     if bool(documents) != bool(kb) or not (
-        documents or corpora or complete_corpora or vocabularies or seen_vocabularies
+        documents or corpora or complete_corpora or mappings or vocabularies or seen_vocabularies
     ):
-        raise click.UsageError("give DOCUMENTS with --kb, or --corpus, or --vocabulary")
+        raise click.UsageError("give DOCUMENTS with --kb, or --corpus, --mapping or --vocabulary")
     settings["from_scratch"] |= bool(preset)
     settings |= _linker_settings(settings, PAPER_LINKER if preset else LinkerSettings(), LINKER_TUNING)
     check_inputs(
-        kb, *vocabularies, *seen_vocabularies, *(corpus[0] for corpus in (*corpora, *complete_corpora, *unrelated))
+        kb,
+        *vocabularies,
+        *seen_vocabularies,
+        *(corpus[0] for corpus in (*corpora, *complete_corpora, *unrelated)),
+        *(path for mapping in mappings for path in mapping),
     )
     options.start_server(settings)
     listed = [*([(kb, documents, dev or "-")] if kb and documents else []), *corpora]
@@ -193,6 +206,7 @@ def linker(
                 for group, complete in ((listed, False), (complete_corpora, True))
                 for base, texts, held in group
             ),
+            *(ontolink.Corpus.from_alignment(*mapping) for mapping in mappings),
             *map(ontolink.Vocabulary, vocabularies),
             *(ontolink.Vocabulary(graph, seen=True) for graph in seen_vocabularies),
             *(ontolink.UnrelatedTexts(base, _documents(texts)) for base, texts in unrelated),

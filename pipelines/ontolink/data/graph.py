@@ -1,7 +1,7 @@
 """The compact form of an ontology, knowledge graph or knowledge base."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum
@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ontolink.base.arrays import Bools, Ints, ints
+from ontolink.base.arrays import Bools, Floats, Ints, ints
 from ontolink.base.errors import InputError
 from ontolink.base.matrices import Matrix, binary, incidence
 from ontolink.base.text import normalise, readable
@@ -135,7 +135,7 @@ class Origin:
 class NameTable:
     """Every name of a graph, one row each, grouped by entity with the preferred name first."""
 
-    def __init__(self, entities: list[Entity]) -> None:
+    def __init__(self, entities: Sequence[Entity]) -> None:
         self.names: list[Name] = []
         self.keys: list[str] = []
         """Each name's normalised form."""
@@ -180,7 +180,7 @@ class Graph:
         skipped: Iterable[str] = (),
         origin: Origin | None = None,
     ) -> None:
-        self.entities = sorted(entities, key=attrgetter("iri"))
+        self.entities: Sequence[Entity] = sorted(entities, key=attrgetter("iri"))
         self.name = name
         """What messages call this graph: normally its file."""
         self.iri = iri
@@ -237,9 +237,9 @@ class Graph:
         if not marked.any():
             return self
         graph = copy(self)
-        graph.entities = self.entities.copy()
+        graph.entities = entities = list(self.entities)
         for row in np.flatnonzero(marked).tolist():
-            graph.entities[row] = replace(self.entities[row], kind=kind)
+            entities[row] = replace(entities[row], kind=kind)
         vars(graph).pop("families", None)
         return graph
 
@@ -262,6 +262,11 @@ class Graph:
         """Each entity's `Family`."""
         family_of = {kind: kind.family for kind in Kind}
         return ints(family_of[entity.kind] for entity in self)
+
+    @cached_property
+    def popularity(self) -> Floats:
+        """Each entity's popularity."""
+        return np.array([entity.popularity for entity in self])
 
     @cached_property
     def name_table(self) -> NameTable:

@@ -50,8 +50,9 @@ class Selection:
 
     def has_wanted_kind(self, graph: Graph) -> Bools:
         """Mark the entities of the wanted kinds and instance types. The others still serve as evidence."""
-        any_kind = not self.kinds or not graph.origin.states_kinds
-        wanted = np.array([any_kind or entity.kind in self.kinds for entity in graph], bool)
+        wanted = np.ones(len(graph), bool)
+        if self.kinds and graph.origin.states_kinds:
+            wanted[:] = [entity.kind in self.kinds for entity in graph]
         is_instance = (graph.families == Kind.INSTANCE.family) & graph.origin.states_kinds
         for types, is_wanted in ((self.instance_types, True), (self.excluded_instance_types, False)):
             if types:

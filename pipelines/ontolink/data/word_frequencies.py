@@ -5,6 +5,7 @@ the one that `wordfreq.read_cBpack` documents: gzipped MessagePack, a header and
 """
 
 import gzip
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
@@ -24,9 +25,19 @@ def has_list(language: str, size: ListSize) -> bool:
 
 def zipf_frequencies(words: set[str], language: str, size: ListSize) -> dict[str, float]:
     """Give the case-folded words that a list holds their Zipf frequency: log10 of the uses in a billion words."""
+    return {word: frequency for frequency, band in _bands(language, size) for word in words.intersection(band)}
+
+
+@cache
+def english_words(least_frequency: float) -> frozenset[str]:
+    """Return the words that have at least this Zipf frequency."""
+    return frozenset().union(*(band for frequency, band in _bands("en", "large") if frequency >= least_frequency))
+
+
+def _bands(language: str, size: ListSize) -> list[tuple[float, list[str]]]:
     _header, *bands = msgspec.msgpack.decode(gzip.decompress(_list_path(language, size).read_bytes()))
     # Band n holds the words whose share of all text is 10 ** (-n / 100).
-    return {word: 9 - number / 100 for number, band in enumerate(bands) for word in words.intersection(band)}
+    return [(9 - number / 100, band) for number, band in enumerate(bands)]
 
 
 def _list_path(language: str, size: ListSize) -> Path:

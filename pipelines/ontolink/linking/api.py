@@ -72,10 +72,10 @@ def link_terms(
     With `split`, such as ";", a cell is cut at each of those characters, and gives one link per term; `row` then says
     which cell a link belongs to. `link` explains the other arguments.
     """
-    from ontolink.formats.graphs.read import read_graph
+    from ontolink.linking.kept_graph import read_knowledge_base
     from ontolink.linking.terms import link_each_term
 
-    graph = read_graph(kb) if split and kb is not None and not _is_held(kb, server) else None
+    graph = read_knowledge_base(kb) if split and kb is not None and not _is_held(kb, server) else None
     options = (known, only, threshold, runners_up, model, name_model, server, ray)
     return link_each_term(terms, split, graph, lambda documents: _link(documents, graph or kb, *options, "terms"))
 

@@ -55,8 +55,11 @@ def _identified(kb: KnowledgeBase, term: str) -> list[int]:
 
 def scored_options(kb: KnowledgeBase, known: KnownLinks, query: Query, verdicts: Verdicts, first: int) -> list[Option]:
     """Return a mention's candidates, best first. Their verdicts begin at `first`."""
+    # The model learnt what is broader by comparing names, which says nothing about candidates that the input gave.
     options = [
-        Option(verdicts.confidences[place], candidate.row, _relation(verdicts, place), place)
+        Option(
+            verdicts.confidences[place], candidate.row, _relation(verdicts, place) if query.is_searched else None, place
+        )
         for place, candidate in enumerate(query.candidates, first)
     ]
     options.sort(key=lambda option: -option.confidence)
@@ -66,7 +69,7 @@ def scored_options(kb: KnowledgeBase, known: KnownLinks, query: Query, verdicts:
     if options[0].row not in known.aliases.get(key, ()):
         options = _with_exact_label_first(kb, query, key, options)
         options = _shared_by_popularity(kb, options) if query.is_term else options
-    if kb.names.label_keys[options[0].row] == key:
+    if kb.names.is_exact_name(key, options[0].row):
         options[0] = options[0]._replace(relation="exact")
     return options
 

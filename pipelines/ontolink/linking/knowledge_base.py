@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ontolink.base.arrays import Floats, Ints, expand_ranges
+from ontolink.base.arrays import Ints, expand_ranges
 from ontolink.base.matrices import Matrix
 from ontolink.base.text import content_stems, normalise, readable, words
 from ontolink.data.graph import Family, Graph
 from ontolink.data.vocabulary import obo_iri
-from ontolink.linking.name_index import NameIndex
+from ontolink.linking.index_cache import NO_CACHE, IndexCache
+from ontolink.linking.name_index import ListedNames, NameIndex
 from ontolink.service.name_model import NameModel
 
 _QUALIFIER = re.compile(r"\s*(?:\(.*\)|,.*)$")
@@ -45,12 +46,13 @@ class Profile(NamedTuple):
 class KnowledgeBase:
     """Entities are identified by their row in the graph."""
 
-    def __init__(self, graph: Graph, name_model: NameModel) -> None:
+    def __init__(self, graph: Graph, name_model: NameModel, cache: IndexCache = NO_CACHE) -> None:
+        self.cache = cache
         self.graph = graph
         self.name_model = name_model
         self.outgoing = graph.hierarchy + graph.typing + graph.relations
         self.degrees: list[int] = np.diff(graph.neighbours.indptr).tolist()
-        self.popularity: Floats = np.array([entity.popularity for entity in graph])
+        self.popularity = graph.popularity
         self.profile = lru_cache(maxsize=1 << 15)(self._profile)
         self.neighbour_stems = lru_cache(maxsize=1 << 14)(self._neighbour_stems)
         self._opening_stems = lru_cache(maxsize=1 << 16)(lambda row: content_stems(self.opening(row)))
@@ -82,20 +84,19 @@ class KnowledgeBase:
     @cached_property
     def names(self) -> NameIndex:
         """Every label and synonym."""
-        table = self.graph.name_table
-        texts = [name.text for name in table.names]
-        return NameIndex(
-            texts,
-            table.keys,
-            table.owners,
-            table.ranks,
-            findable=self.findable,
-            standing=self.standing,
-            model=self.name_model,
-        )
+
+        def listed() -> ListedNames:
+            table = self.graph.name_table
+            return ListedNames.of([name.text for name in table.names], table.keys, table.owners, table.ranks)
+
+        names = ListedNames(*self.cache.get("names", listed))
+        return NameIndex(names, self.findable, self.standing, self.name_model, self.cache)
 
     @cached_property
     def _rarity(self) -> dict[str, float]:
+        return self.cache.get("description-words", self._count_description_words)
+
+    def _count_description_words(self) -> dict[str, float]:
         sample = range(0, len(self.graph), 1 + len(self.graph) // _ENTITIES_FOR_RARITY)
         counts = Counter(stem for row in sample for stem in set(content_stems(self.description(row))))
         return {stem: 1 - math.log(count) / math.log(len(sample) + 1) for stem, count in counts.items()}

@@ -13,7 +13,7 @@ from ontolink.base.text import normalise
 from ontolink.data.documents import Document, Relation
 from ontolink.linking.abbreviations import find_abbreviations
 from ontolink.linking.knowledge_base import KnowledgeBase, Profile
-from ontolink.linking.name_index import NameIndex
+from ontolink.linking.name_index import ListedNames, NameIndex
 from ontolink.linking.passages import Passages
 from ontolink.linking.word_forms import loose_key
 
@@ -82,15 +82,8 @@ class KnownLinks:
         """The aliases, to be searched and compared as the knowledge base's own names are."""
         pairs = sorted((row, alias) for alias, rows in self.aliases.items() for row in rows if alias)
         aliases, kb = [alias for _, alias in pairs], self._kb
-        return NameIndex(
-            aliases,
-            aliases,
-            ints(row for row, _ in pairs),
-            np.zeros(len(pairs), np.int64),
-            findable=np.ones(len(kb.graph), bool),
-            standing=kb.standing,
-            model=kb.name_model,
-        )
+        names = ListedNames.of(aliases, aliases, ints(row for row, _ in pairs), np.zeros(len(pairs), np.int64))
+        return NameIndex(names, np.ones(len(kb.graph), bool), kb.standing, kb.name_model)
 
     def _add(self, document: Document) -> None:
         kb, long_forms = self._kb, find_abbreviations(document.text)

@@ -1,14 +1,18 @@
 """The names of some entities, and the indexes that find them. Each index is built only when it is first needed."""
 
 import math
+import threading
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from ontolink.base.arrays import Bools, Floats, Ints, distinct, expand_ranges, ints, number_distinct
-from ontolink.base.matrices import row_dots
+from ontolink.base.arrays import Bools, Floats, Ints, distinct, expand_ranges, ints, number_distinct, pair_keys
+from ontolink.base.matrices import Matrix, row_dots
+from ontolink.data.graph import Scope
+from ontolink.linking.index_cache import NO_CACHE, IndexCache, restored
 from ontolink.linking.spelling import Speller
 from ontolink.linking.word_forms import loose_key
 from ontolink.search import dense
@@ -23,46 +27,59 @@ _KEYS_FOR_RARITY = 40_000
 _MAX_GENERA = 3
 
 
-class NameIndex:
-    """Names are numbered by entity, label first. A key is a normalised name, which several entities may share.
+class ListedNames(NamedTuple):
+    """Names by column, in the order of their entities, labels first.
 
-    The last name is an empty one. It stands in for the names of an entity that has none.
+    A key is a normalised name, which several entities may share. The last name is an empty one without an owner. It
+    stands in for the names of an entity that has none.
     """
 
+    texts: np.ndarray
+    distinct_keys: np.ndarray
+    key_numbers: Ints
+    owners: Ints
+    scopes: Ints
+
+    @classmethod
+    def of(cls, texts: Sequence[str], keys: Sequence[str], owners: Ints, scopes: Ints) -> "ListedNames":
+        """Number the keys, and add the empty name."""
+        distinct_keys, numbers = number_distinct([*keys, ""])
+        return cls(
+            np.array([*texts, ""], object), np.array(distinct_keys, object), numbers, owners, np.append(scopes, 0)
+        )
+
+
+class NameIndex:
+    """Finds names by their words, their spelling and their meaning."""
+
     def __init__(
-        self,
-        texts: Sequence[str],
-        keys: Sequence[str],
-        owners: Ints,
-        scopes: Ints,
-        *,
-        findable: Bools,
-        standing: Ints,
-        model: NameModel,
+        self, listed: ListedNames, findable: Bools, standing: Ints, model: NameModel, cache: IndexCache = NO_CACHE
     ) -> None:
-        """Each name has a text, key, owner and scope. Each entity is `findable` or not, and of entities with one name,
-        those with a lower `standing` are found first."""
-        self.model = model
-        self.texts = np.array([*texts, ""], object)
-        distinct_keys, self.key_numbers = number_distinct([*keys, ""])
-        self.keys = np.array(distinct_keys, object)
-        self.scopes = np.append(scopes, 0)
+        """Each entity is `findable` or not. Of entities with one name, those with a lower `standing` come first."""
+        self.model, self._cache = model, cache
+        self.texts, self.keys, self.key_numbers, owners, self.scopes = listed
         counts = np.bincount(owners, minlength=len(standing))
         self.has_names: Bools = counts > 0
-        self.starts: Ints = np.where(self.has_names, np.cumsum(counts) - counts, len(texts))
+        self.starts: Ints = np.where(self.has_names, np.cumsum(counts) - counts, len(owners))
         self.counts: Ints = counts.clip(1, _MAX_NAMES_COMPARED)
         names = np.flatnonzero(findable[owners])
-        self._names_by_key = names[np.lexsort((standing[owners[names]], self.key_numbers[names]))]
+        self._names_by_key = names[np.argsort(pair_keys(self.key_numbers[names], standing[owners[names]]))]
         self._key_counts = np.bincount(self.key_numbers[names], minlength=len(self.keys))
         self._key_starts = np.cumsum(self._key_counts) - self._key_counts
         self._owners = owners
         self._has_vector = np.zeros(len(self.keys), bool)
+        self._filling = threading.Lock()  # A server's requests share one index.
 
     def bearers(self, keys: Ints, most: int) -> tuple[Ints, Ints, Ints]:
         """List at `most` so many entities of each key: the key's position, the entity, and the scope of its name."""
         positions, places = expand_ranges(self._key_starts[keys], np.minimum(self._key_counts[keys], most))
         names = self._names_by_key[places]
         return positions, self._owners[names], self.scopes[names]
+
+    def is_exact_name(self, key: str, row: int) -> bool:
+        """Tell whether a key is an entity's label or one of its exact synonyms."""
+        own = slice(self.starts[row], self.starts[row] + self.counts[row])
+        return key in self.keys[self.key_numbers[own][self.scopes[own] <= Scope.EXACT]].tolist()
 
     @cached_property
     def label_keys(self) -> list[str]:
@@ -75,22 +92,32 @@ class NameIndex:
 
     def vectors(self, keys: Ints) -> Floats:
         """Return a table with one row per key, in which at least these rows are filled in."""
-        vectors = self._vectors
-        if len(missing := distinct(keys[~self._has_vector[keys]])):
-            vectors[missing] = self.model.vectors(self.keys[missing].tolist(), normalised=True)
-            self._has_vector[missing] = True
-        return vectors
+        with self._filling:
+            if len(missing := distinct(keys[~self._has_vector[keys]])):
+                self._vectors[missing] = self.model.vectors(self.keys[missing].tolist(), normalised=True)
+                self._has_vector[missing] = True
+            return self._vectors
 
     @cached_property
     def centre(self) -> Floats:
         """The direction of the names as a whole, which stands for their subject."""
         sample = np.arange(0, len(self.keys), 1 + len(self.keys) // 5000)
-        centre: Floats = dense.on_grid(self.vectors(sample)[sample].sum(axis=0, keepdims=True))[0]
+        centre: Floats = dense.on_grid(self.vectors(sample)[sample].sum(0, np.float32, keepdims=True))[0]
         return centre
+
+    def _all_vectors(self) -> Floats:
+        if self._cache.key and not self._has_vector.all():
+            cache = self._cache.within(self.model.identity())
+            if (kept := cache.load("vectors")) is None:
+                cache.save("vectors", self.vectors(np.arange(len(self.keys))).astype(np.float16))
+            else:
+                with self._filling:
+                    self._vectors, self._has_vector[:] = kept, True
+        return self.vectors(np.arange(len(self.keys)))
 
     def nearest_in_meaning(self, vectors: Floats, k: int) -> Hits:
         """Find the k keys whose vectors are nearest to each of these."""
-        items = self.vectors(np.arange(len(self.keys)))
+        items = self._all_vectors()
         # Within this size the search is exact, and so does not depend on how many terms are linked together.
         step = max(dense.MAX_EXACT_COMPARISONS // len(items), 1)
         parts = [(at, dense.nearest(vectors[at : at + step], items, k)) for at in range(0, max(len(vectors), 1), step)]
@@ -99,8 +126,13 @@ class NameIndex:
 
     @cached_property
     def _trigrams(self) -> tuple[TermSpace, SparseIndex]:
-        space = TermSpace(trigram_terms(self.keys.tolist()))
-        return space, SparseIndex(space.members[0])
+        def build() -> tuple[dict[str, object], Matrix]:
+            space = TermSpace(trigram_terms(self.keys.tolist()))
+            return vars(space), space.members[0].T.tocsr()
+
+        state, postings = self._cache.get("trigrams", build)
+        space = restored(TermSpace, state)
+        return space, SparseIndex(space.members[0], postings)
 
     def nearest_in_spelling(self, keys: Sequence[str], k: int) -> Hits:
         """Find the k keys that share the most runs of three characters with each of these, by TF-IDF cosine."""
@@ -115,29 +147,30 @@ class NameIndex:
         return row_dots(space.vectors(trigram_terms(texts)), lefts, space.members[0], keys)
 
     @cached_property
-    def _by_words(self) -> dict[str, list[int]]:
-        found = defaultdict(list)
-        for number, key in enumerate(self.keys.tolist()):
-            found[loose_key(key)].append(number)
-            if " " in key:
-                found[key.replace(" ", "")].append(number)
-        return dict(found)
+    def _by_words(self) -> tuple[np.ndarray, Ints]:
+        """The keys' looser forms in alphabetical order, and the key of each."""
+
+        def build() -> tuple[np.ndarray, Ints]:
+            keys = self.keys.tolist()
+            phrases = [number for number, key in enumerate(keys) if " " in key]
+            forms = [*map(loose_key, keys), *(keys[number].replace(" ", "") for number in phrases)]
+            order = ints(sorted(range(len(forms)), key=forms.__getitem__))
+            return np.array(forms, object)[order], np.append(np.arange(len(keys)), ints(phrases))[order]
+
+        return self._cache.get("words", build)
 
     def with_same_words(self, keys: Sequence[str]) -> tuple[Ints, Ints]:
         """Pair each of these, by position, with the keys that differ from it only in order, endings or spaces."""
-        table = self._by_words
-        pairs = [
-            (position, number)
-            for position, key in enumerate(keys)
-            for form in {loose_key(key), key.replace(" ", "")}
-            for number in table.get(form, ())
-        ]
-        return ints(position for position, _ in pairs), ints(number for _, number in pairs)
+        forms, numbers = self._by_words
+        wanted, asked = number_distinct([*map(loose_key, keys), *(key.replace(" ", "") for key in keys)])
+        starts, ends = (np.searchsorted(forms, np.array(wanted, object), side)[asked] for side in ("left", "right"))
+        positions, places = expand_ranges(starts, ends - starts)
+        return positions % max(len(keys), 1), numbers[places]
 
     @cached_property
     def speller(self) -> Speller:
         """Corrects words to those of the names."""
-        return Speller(self.keys.tolist())
+        return Speller(self._cache.get("word-counts", lambda: Counter(" ".join(self.keys.tolist()).split())))
 
     @cached_property
     def genera(self) -> dict[tuple[str, str], list[str]]:
@@ -151,6 +184,9 @@ class NameIndex:
     @cached_property
     def rarity(self) -> dict[str, float]:
         """How telling each stem is among the names, from 0 to 1. One that is not listed counts as 1."""
+        return self._cache.get("name-words", self._count_stems)
+
+    def _count_stems(self) -> dict[str, float]:
         sample = self.keys[:: 1 + len(self.keys) // _KEYS_FOR_RARITY].tolist()
         counts = Counter(" ".join(map(loose_key, sample)).split())
         # In a list of a few names, a word that two of them share is not therefore common.

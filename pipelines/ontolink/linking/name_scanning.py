@@ -91,8 +91,9 @@ class NameSet:
 
     def __init__(self, names: Iterable[str]) -> None:
         self._needs_capitals: dict[str, bool] = {}
-        self._phrases: set[str] = set()
-        self.roots: set[str] = set()
+        # These two are sets, in a form that the index cache can keep.
+        self._phrases: dict[str, None] = {}
+        self.roots: dict[str, None] = {}
         for name in names:
             words = name.casefold().replace("-", " ").split()
             is_trivial = all(word in FUNCTION_WORDS or word.isdigit() for word in words) or (
@@ -104,9 +105,9 @@ class NameSet:
             for key in (keys.numberless, keys.compound):
                 self._needs_capitals[key] = self._needs_capitals.get(key, True) and acronym
                 if len(words) > 1:
-                    self._phrases.add(key)
+                    self._phrases[key] = None
             if name[-1].islower() and not acronym:
-                self.roots.add(keys.root)
+                self.roots[keys.root] = None
         self._sorted = sorted(self._needs_capitals)
 
     def _has_beginning(self, beginning: str) -> bool:

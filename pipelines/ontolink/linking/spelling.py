@@ -1,12 +1,12 @@
 """Corrects misspelt words to those of a knowledge base's names."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from ontolink.linking.word_forms import commonness
+from ontolink.data.word_frequencies import english_words
 
 _MIN_LETTERS = 4
 _MIN_LETTERS_FOR_TWO_EDITS = 6
@@ -15,10 +15,10 @@ _MIN_REAL_COMMONNESS = 2.0
 
 
 class Speller:
-    """Knows the words of some normalised names."""
+    """Knows how often each word stands in some normalised names."""
 
-    def __init__(self, keys: Iterable[str]) -> None:
-        self._counts = Counter(" ".join(keys).split())
+    def __init__(self, counts: Mapping[str, int]) -> None:
+        self._counts = counts
         # Slips seldom touch the first letter, and trying only words that share it is many times quicker.
         self._by_initial: defaultdict[str, list[str]] = defaultdict(list)
         for word in filter(str.isalpha, self._counts):
@@ -29,7 +29,7 @@ class Speller:
         found = {}
         for word in words:
             is_suspect = word not in self._counts and len(word) >= _MIN_LETTERS and word.isalpha()
-            if is_suspect and (nearest := self._nearest(word)) and commonness(word) < _MIN_REAL_COMMONNESS:
+            if is_suspect and word not in english_words(_MIN_REAL_COMMONNESS) and (nearest := self._nearest(word)):
                 found[word] = nearest
         return found
 

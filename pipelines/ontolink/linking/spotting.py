@@ -11,6 +11,7 @@ from ontolink.base.text import normalise
 from ontolink.data.documents import Mention
 from ontolink.data.graph import Scope
 from ontolink.linking.abbreviations import find_abbreviations
+from ontolink.linking.index_cache import restored
 from ontolink.linking.knowledge_base import KnowledgeBase
 from ontolink.linking.known import KnownLinks
 from ontolink.linking.name_scanning import NameSet, scan, tokens_of
@@ -45,9 +46,13 @@ class Spot(Mention):
 
 def spotted_names(kb: KnowledgeBase) -> NameSet:
     """Return a knowledge base's labels and exact synonyms."""
-    table = kb.graph.name_table
-    is_wanted = kb.findable[table.owners] & (table.ranks <= Scope.EXACT)
-    return NameSet({name.text for name in compress(table.names, is_wanted.tolist())})
+
+    def build() -> dict[str, object]:
+        table = kb.graph.name_table
+        is_wanted = kb.findable[table.owners] & (table.ranks <= Scope.EXACT)
+        return vars(NameSet({name.text for name in compress(table.names, is_wanted.tolist())}))
+
+    return restored(NameSet, kb.cache.get("spotted-names", build))
 
 
 class Spotter:

@@ -12,7 +12,7 @@ from ontolink.data.documents import Document, Mention, in_batches
 from ontolink.data.selection import Selection
 from ontolink.data.terms import TermLink
 from ontolink.formats.document_files import DocumentSource, read_documents
-from ontolink.formats.graphs.read import GraphSource, read_graph
+from ontolink.formats.graphs.read import GraphSource
 from ontolink.formats.term_tables import KnownSource, read_known
 from ontolink.linking.candidates import CandidateFinder, Query
 from ontolink.linking.decisions import (
@@ -23,6 +23,8 @@ from ontolink.linking.decisions import (
     settled_options,
 )
 from ontolink.linking.documents_to_problem import build_problem
+from ontolink.linking.index_cache import NO_CACHE
+from ontolink.linking.kept_graph import KeptGraph, read_knowledge_base
 from ontolink.linking.knowledge_base import KnowledgeBase
 from ontolink.linking.known import KnownLinks
 from ontolink.linking.spotting import Spotter, without_overlaps
@@ -48,11 +50,12 @@ class TextLinker:
         name_model: str | None = None,
     ) -> None:
         """`ontolink.link` explains the arguments."""
-        self._whole, only = read_graph(kb), only or Selection()
+        self._whole, only = read_knowledge_base(kb), only or Selection()
         (graph,) = only.narrow(self._whole)
         if not (wanted := only.has_wanted_kind(graph)).any():
             raise InputError(f"{graph.name}: it has no entity of the kind asked for, only {graph.describe()}")
-        self.kb = KnowledgeBase(graph if wanted.all() else graph.only(wanted), NameModel(server, name_model))
+        cache = self._whole.indexes.within(only) if isinstance(self._whole, KeptGraph) else NO_CACHE
+        self.kb = KnowledgeBase(graph if wanted.all() else graph.only(wanted), NameModel(server, name_model), cache)
         self._known = KnownLinks(self.kb, () if known is None else read_known(known))
         if known is not None and not self._known.entity_counts and len(self.kb.graph) == len(self._whole):
             raise InputError(f"no mention of the known documents has a gold id that is in {self.kb.graph.name}")

@@ -4,6 +4,7 @@ import logging
 import math
 import random
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -13,9 +14,11 @@ from msgspec.structs import replace
 from ontolink.base.arrays import ints
 from ontolink.base.errors import InputError
 from ontolink.base.text import is_acronym
-from ontolink.data.documents import Document, joined, term_document
+from ontolink.data.alignment import BROADER, EQUIVALENT
+from ontolink.data.documents import Document, Identifier, Mention, joined, term_document
 from ontolink.data.graph import Entity
 from ontolink.data.held_out import is_held_out
+from ontolink.formats.alignments.alignment_files import AlignmentSource, read_alignment
 from ontolink.formats.document_files import DocumentSource, read_documents
 from ontolink.formats.graphs.read import GraphSource, read_graph
 from ontolink.formats.term_tables import read_known
@@ -63,6 +66,28 @@ class Corpus:
     documents: DocumentSource
     dev: DocumentSource | None = None
     complete: bool = False
+
+    @classmethod
+    def from_alignment(cls, source: GraphSource, target: GraphSource, alignment: AlignmentSource) -> "Corpus":
+        """Take the labels of an alignment's sources as terms, whose answers are their equal or else broader targets."""
+        terms, kb = read_graph(source), read_graph(target)
+        answers: defaultdict[str, defaultdict[str, list[Identifier]]] = defaultdict(lambda: defaultdict(list))
+        for pair in read_alignment(alignment):
+            is_answer = pair.relation in (EQUIVALENT, BROADER) and pair.source in terms and pair.target in kb
+            if is_answer and (label := terms[pair.source].label):
+                answers[label][pair.relation].append(pair.target)
+        documents = [
+            Document(
+                label,
+                mentions=[
+                    Mention(0, len(label), targets[EQUIVALENT], relation="exact")
+                    if EQUIVALENT in targets
+                    else Mention(0, len(label), targets[BROADER], relation="broader")
+                ],
+            )
+            for label, targets in answers.items()
+        ]
+        return cls(kb, documents)
 
 
 @dataclass(frozen=True)

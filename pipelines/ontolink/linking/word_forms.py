@@ -110,6 +110,6 @@ def head_word(key: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def commonness(word: str) -> float:
     """Return how common a word is in English: 0 if it is unheard of, 3 for once in a million words, 7 for "of"."""
-    import wordfreq  # It takes a fifth of a second, and terms that are spelt right never need it.
+    import wordfreq  # It takes a fifth of a second, and only running text needs it.
 
     return wordfreq.zipf_frequency(word, "en")

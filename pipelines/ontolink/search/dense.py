@@ -70,6 +70,10 @@ def _shifted(found: Neighbours, first_row: int) -> Neighbours:
 
 
 def _compare_all(queries: Floats, items: Floats, k: int) -> Neighbours:
+    if len(queries) <= _MIN_QUERIES_AT_ONCE and items.dtype != np.float32 and items.size > _COSINES_AT_ONCE:
+        # For a few queries, a whole copy of the items in single precision would be most of the time.
+        parts, asked = np.array_split(items, items.size // _COSINES_AT_ONCE), queries.astype(np.float32)
+        return _largest(np.hstack(in_threads(lambda part: asked @ part.astype(np.float32).T, parts)), k)
     items, step = items.astype(np.float32, copy=False), max(_COSINES_AT_ONCE // len(items), _MIN_QUERIES_AT_ONCE)
 
     def compare(start: int) -> Neighbours:

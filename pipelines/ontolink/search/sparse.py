@@ -89,9 +89,9 @@ class TermSpace:
 class SparseIndex:
     """Finds the rows of a matrix that have the largest dot product with a query."""
 
-    def __init__(self, items: Matrix) -> None:
+    def __init__(self, items: Matrix, transposed: "Matrix | None" = None) -> None:
         self._items = items
-        self._postings = csr_matrix(items.T)
+        self._postings = csr_matrix(items.T if transposed is None else transposed)
 
     def nearest(self, queries: Matrix, k: int) -> tuple[Ints, Ints, Floats]:
         """Return up to k (query, item, score) triples per query. Rare terms shortlist; all terms score."""

@@ -35,6 +35,10 @@ class NameModel:
     server: "Models"
     model: str | None = None
 
+    def identity(self) -> str:
+        """Return the hash of the weights that answer."""
+        return self.server.names_vectors(NamesRequest([], self.model)).weights_sha256
+
     def vectors(self, names: Sequence[str], *, normalised: bool = False, dtype: DTypeLike = np.float32) -> Floats:
         """Return one row of length 1 per name; zeros for a name without words. Half precision loses nothing."""
         rows = []

@@ -31,6 +31,7 @@ class NameVectors(Struct):
 
     width: int
     vectors: Annotated[bytes, Meta(description="Little-endian float16, row by row.")]
+    weights_sha256: Annotated[str, Meta(description="Vectors can be compared only if this is the same.")]
 
 
 class NamePairsRequest(Struct, forbid_unknown_fields=True):

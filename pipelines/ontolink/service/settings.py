@@ -18,7 +18,7 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 class LinkerSettings(Struct, frozen=True, forbid_unknown_fields=True):
-    """The defaults are those of the shipped linking checkpoint. docs/training.md explains each."""
+    """The defaults are for a new linker of the shipped one's shape. docs/training.md explains each."""
 
     encoder: str = DEFAULT_ENCODER
     adapter_rank: Annotated[int, Meta(ge=0, le=256)] = 8

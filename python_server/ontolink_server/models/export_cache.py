@@ -1,11 +1,11 @@
 """The cache of ONNX exports. A model is exported on first use, by a process of its own."""
 
 import logging
-import os
 import shutil
 from pathlib import Path
 
 from ontolink.base.errors import ModelError, one_line
+from ontolink.base.machine import cache_folder
 from ontolink.service.processes import start_module
 from ontolink_server.model_folder import SHIPPED
 from ontolink_server.models.export_keys import Role, export_name
@@ -13,13 +13,6 @@ from ontolink_server.models.export_keys import Role, export_name
 logger = logging.getLogger(__name__)
 
 SHIPPED_EXPORTS = SHIPPED.parent / "exports"
-
-
-def cache_folder() -> Path:
-    """Return where exports are kept: `ONTOLINK_CACHE`, or the user's cache folder."""
-    from platformdirs import user_cache_path  # A server that finds its exports in the package starts without it.
-
-    return Path(os.environ.get("ONTOLINK_CACHE") or user_cache_path("ontolink"))
 
 
 def exported(role: Role, model: str, *bases: str) -> Path:

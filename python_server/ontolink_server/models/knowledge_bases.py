@@ -5,8 +5,9 @@ from functools import lru_cache
 from ontolink.base.errors import InputError
 from ontolink.data.graph import Kind
 from ontolink.data.selection import Selection
-from ontolink.formats.graphs.read import GraphSource, read_graph
+from ontolink.formats.graphs.read import GraphSource
 from ontolink.formats.term_tables import KnownSource, read_known
+from ontolink.linking.kept_graph import read_knowledge_base
 from ontolink.linking.text_linker import TextLinker
 from ontolink.service.client import Models
 from ontolink.service.protocol import LinkOptions
@@ -26,7 +27,7 @@ class HeldKnowledgeBase:
         model: str | None = None,
         name_model: str | None = None,
     ) -> None:
-        graph, documents = read_graph(kb), None if known is None else list(read_known(known))
+        graph, documents = read_knowledge_base(kb), None if known is None else list(read_known(known))
 
         def build(only: Selection) -> TextLinker:
             return TextLinker(graph, models, known=documents, only=only, model=model, name_model=name_model)

@@ -62,9 +62,9 @@ class OnnxLoader:
 
 def load_names(folder: Path) -> NameReader:
     """Load a name model. It is small, and runs on the CPU whatever the device."""
-    read_config(folder, NameConfig)
+    sha256 = read_config(folder, NameConfig).weights_sha256
     # Its batches are too small to divide, so each gets a thread of its own.
-    return NameReader(folder, onnx_network(exported("names", str(folder)) / NAME_HEAD_FILE, threads=1))
+    return NameReader(folder, onnx_network(exported("names", str(folder)) / NAME_HEAD_FILE, threads=1), sha256)
 
 
 def _encoder_export(folder: Path, config: LinkerConfig) -> Path:

@@ -139,8 +139,9 @@ class ModelService:
 
     def names_vectors(self, request: NamesRequest) -> NameVectors:
         """Turn names into vectors, with the name model."""
-        vectors = self._names(request.model).vectors(_normalised(request))
-        return NameVectors(vectors.shape[1], vectors.astype("<f2", copy=False).tobytes())
+        reader = self._names(request.model)
+        vectors = reader.vectors(_normalised(request))
+        return NameVectors(vectors.shape[1], vectors.astype("<f2", copy=False).tobytes(), reader.sha256)
 
     def names_relations(self, request: NamePairsRequest) -> NameProbabilities:
         """Tell whether names are the same, broader, narrower or different."""

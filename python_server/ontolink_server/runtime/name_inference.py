@@ -29,7 +29,8 @@ _EQUAL_LEAD = 9.0
 class NameReader:
     """A name model's tables, and its head. All names must be normalised."""
 
-    def __init__(self, folder: Path, head: Network) -> None:
+    def __init__(self, folder: Path, head: Network, sha256: str) -> None:
+        self.sha256 = sha256
         arrays = load_file(folder / WEIGHTS_FILE)
         self._cutter = PieceCutter(stored_pieces(arrays))
         self._vectors, self._head_vectors = (PieceTable.stored_in(arrays, name) for name in ("vectors", "head_vectors"))

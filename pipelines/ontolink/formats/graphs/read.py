@@ -40,11 +40,16 @@ def read_graph(source: GraphSource, *, allow_empty: bool = False) -> Graph:
     if not len(graph) and not allow_empty:
         cause = f" (not fetched: {', '.join(graph.skipped)})" if graph.skipped else ""
         raise InputError(f"{graph.name}: it has no classes, properties, concepts or instances{cause}")
+    log_notes(graph)
+    return graph
+
+
+def log_notes(graph: Graph) -> None:
+    """Log what the reader skipped or guessed."""
     for note in graph.origin.notes:
         logger.log(logging.WARNING if note.is_fault else logging.INFO, "%s: %s", graph.name, note)
     if len(graph.skipped) > 1:
         logger.warning("%s: not fetched: %s", graph.name, ", ".join(graph.skipped))
-    return graph
 
 
 def read_quietly(source: GraphSource) -> Graph:

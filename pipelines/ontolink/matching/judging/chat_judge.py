@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 import requests
-from platformdirs import user_cache_path
 from requests.adapters import HTTPAdapter
 from urllib3 import BaseHTTPResponse, Retry
 
 from ontolink.base.errors import InputError, OutputError, ServerError, one_line
 from ontolink.base.files import Location
+from ontolink.base.machine import cache_folder
 from ontolink.base.text import split_iri
 from ontolink.service.protocol import is_loopback
 
@@ -112,7 +112,7 @@ class ChatJudge:
         self._is_local = is_loopback(parts.hostname)
         self._key = _key_for(url)
         self._constraints = _CONSTRAINTS
-        self._cache = Path(cache or Path(os.environ.get("ONTOLINK_CACHE") or user_cache_path("ontolink"), "judge"))
+        self._cache = Path(cache or cache_folder() / "judge")
 
     def answer_all(self, source: "Graph", target: "Graph", pairs: Sequence[tuple[str, str]]) -> list[bool | None]:
         """Say of each pair of IRIs whether its entities are the same, or None where the model did not tell."""
