@@ -21,6 +21,10 @@ _QUERIES_AT_ONCE = 50_000
 _QUERIES_PER_THREAD = 1000
 # In a collection of a few texts, a term that all of them share is not therefore common.
 _UNSEEN_TEXTS = 20
+_LOPSIDED_RATIO = 4
+_LOPSIDED_SIZE = 10_000
+WIDER_SEARCH = 3
+"""A small collection looks this many times as far into one that dwarfs it, to make up for that one's own search."""
 
 
 class Terms(NamedTuple):
@@ -118,11 +122,23 @@ class SparseIndex:
         return with_values(queries, queries.data * ((spent <= POSTINGS_PER_QUERY) & (costs > 0)))
 
 
-def nearest_both_ways(left: Matrix, lefts: Ints, right: Matrix, rights: Ints, k: int) -> tuple[Ints, Ints, Floats]:
-    """Pair each of the rows `lefts` with its k nearest among the rows `rights`, and the reverse."""
+def dwarfs(size: int, other: int) -> bool:
+    """Tell whether a collection is so large beside another that most of its members can have no partner there."""
+    return size > max(_LOPSIDED_RATIO * other, _LOPSIDED_SIZE)
+
+
+def nearest_both_ways(
+    left: Matrix, lefts: Ints, right: Matrix, rights: Ints, k: int, *, one_to_one: bool = False
+) -> tuple[Ints, Ints, Floats]:
+    """Pair each of the rows `lefts` with its k nearest among the rows `rights`, and the reverse.
+
+    With `one_to_one`, if the rights dwarf the lefts, only those search that came near to being found.
+    """
     if not (left.nnz and right.nnz and len(lefts) and len(rights)):
         return ints([]), ints([]), np.zeros(0, np.float32)
-    left, right = left[lefts], right[rights]
-    forward, backward = SparseIndex(right).nearest(left, k), SparseIndex(left).nearest(right, k)
-    found = lefts[np.append(forward[0], backward[1])], rights[np.append(forward[1], backward[0])]
-    return best_per_pair(*found, np.append(forward[2], backward[2]))
+    left, is_lopsided = left[lefts], one_to_one and dwarfs(len(rights), len(lefts))
+    rows, items, scores = SparseIndex(right[rights]).nearest(left, WIDER_SEARCH * k if is_lopsided else k)
+    askers, is_near = rights[distinct(items)] if is_lopsided else rights, ranks_within(rows, scores) < k
+    backward = SparseIndex(left).nearest(right[askers], k)
+    found = lefts[np.append(rows[is_near], backward[1])], np.append(rights[items[is_near]], askers[backward[0]])
+    return best_per_pair(*found, np.append(scores[is_near], backward[2]))

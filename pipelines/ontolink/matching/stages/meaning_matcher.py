@@ -14,6 +14,7 @@ from ontolink.matching.stages.base import DoubtfulPairStage
 from ontolink.matching.stages.recall import matchable, propose, unsettled
 from ontolink.matching.stages.translations import with_translations
 from ontolink.search import dense
+from ontolink.search.sparse import WIDER_SEARCH, dwarfs
 from ontolink.service.client import Models
 
 _MIN_COSINE = 0.4
@@ -44,8 +45,12 @@ class MeaningMatcher(DoubtfulPairStage):
         free = unsettled(source, target, certain)
         asking = [np.isin(np.arange(len(graph)), rows) for graph, rows in zip((source, target), free, strict=True)]
         offered = matchable(source, target) if self.keep_rivals else asking
-        forward = self._nearest(meanings, source, asking[0], target, offered[1])
-        backward = self._nearest(meanings, target, asking[1], source, offered[0])
+        is_lopsided = not self.keep_rivals and dwarfs(len(free[1]), len(free[0]))
+        width = WIDER_SEARCH * self.top_k if is_lopsided else self.top_k
+        forward = _nearest(meanings, source, asking[0], target, offered[1], width)
+        if is_lopsided:
+            asking[1] = np.isin(np.arange(len(target)), forward[1])
+        backward = _nearest(meanings, target, asking[1], source, offered[0], self.top_k)
         sources, targets, cosines = best_per_pair(
             np.append(forward[0], backward[1]), np.append(forward[1], backward[0]), np.append(forward[2], backward[2])
         )
@@ -56,22 +61,21 @@ class MeaningMatcher(DoubtfulPairStage):
         names = NamePairs(source, source.rows(result.sources), target, target.rows(result.targets))
         return result.with_evidence({MEANING: names.best(meanings.cosines(names)).astype(np.float64).round(4)})
 
-    def _nearest(
-        self, meanings: Meanings, graph: Graph, asking: Bools, other: Graph, offered: Bools
-    ) -> tuple[Ints, Ints, Floats]:
-        """Search among the names of each family of kinds, and return the entities that carry them."""
-        found = []
-        for family in Family:
-            queries = _first_names(graph, asking & (graph.families == family))
-            items = _first_names(other, offered & (other.families == family))
-            rows, columns, cosines = dense.nearest(
-                meanings.vectors(graph)[queries], meanings.vectors(other)[items], self.top_k
-            )
-            near = cosines >= _MIN_COSINE
-            owners = graph.name_table.owners[queries[rows[near]]], other.name_table.owners[items[columns[near]]]
-            found.append((*owners, cosines[near]))
-        entities, partners, scores = map(np.concatenate, zip(*found, strict=True))
-        return entities, partners, scores
+
+def _nearest(
+    meanings: Meanings, graph: Graph, asking: Bools, other: Graph, offered: Bools, k: int
+) -> tuple[Ints, Ints, Floats]:
+    """Search among the names of each family of kinds, and return the entities that carry them."""
+    found = []
+    for family in Family:
+        queries = _first_names(graph, asking & (graph.families == family))
+        items = _first_names(other, offered & (other.families == family))
+        rows, columns, cosines = dense.nearest(meanings.vectors(graph)[queries], meanings.vectors(other)[items], k)
+        near = cosines >= _MIN_COSINE
+        owners = graph.name_table.owners[queries[rows[near]]], other.name_table.owners[items[columns[near]]]
+        found.append((*owners, cosines[near]))
+    entities, partners, scores = map(np.concatenate, zip(*found, strict=True))
+    return entities, partners, scores
 
 
 def _first_names(graph: Graph, wanted: Bools) -> Ints:

@@ -35,7 +35,7 @@ def unsettled(source: Graph, target: Graph, certain: Alignment) -> tuple[Ints, I
 
 
 def nearest_names(
-    source: Graph, target: Graph, vectors: Sides, wanted: tuple[Bools, Bools], k: int
+    source: Graph, target: Graph, vectors: Sides, wanted: tuple[Bools, Bools], k: int, one_to_one: bool = False
 ) -> tuple[Ints, Ints, Floats]:
     """Pair the names of the wanted entities with their k nearest of a compatible kind, as rows of the name tables."""
     found = []
@@ -44,7 +44,7 @@ def nearest_names(
             np.flatnonzero((marked & (graph.families == family))[graph.name_table.owners])
             for graph, marked in zip((source, target), wanted, strict=True)
         )
-        found.append(nearest_both_ways(vectors[0], lefts, vectors[1], rights, k))
+        found.append(nearest_both_ways(vectors[0], lefts, vectors[1], rights, k, one_to_one=one_to_one))
     lefts, rights, scores = map(np.concatenate, zip(*found, strict=True))
     return lefts, rights, scores
 
@@ -101,7 +101,7 @@ class RecallMatcher(SymmetricStage):
                 spelling_vectors(source, target), word_space(source, target).members, strict=True
             )
         )
-        lefts, rights, scores = nearest_names(source, target, (left, right), wanted, self.top_k)
+        lefts, rights, scores = nearest_names(source, target, (left, right), wanted, self.top_k, not self.keep_rivals)
         sources, targets, scores = best_per_pair(
             source.name_table.owners[lefts], target.name_table.owners[rights], scores
         )
