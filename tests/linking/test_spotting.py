@@ -83,6 +83,10 @@ def test_an_everyday_word_is_not_a_term_because_a_vocabulary_has_it(server):
     assert max(mentions[word].confidence for word in ("lead", "field")) < min(mentions["yoghurt"].confidence, 0.5)
 
 
+def test_an_abbreviation_before_a_number_is_no_name(server):
+    assert list(links(server, "The cod (Tab. 3) ate the tab.", "cod", "tab")) == ["cod", "tab"]
+
+
 def test_abbreviations():
     text = "In ataxia-telangiectasia (A-T) and myotonic dystrophy (DM), unlike in mice (Fig 2), it fails."
     assert find_abbreviations(text) == {"A-T": "ataxia-telangiectasia", "DM": "myotonic dystrophy"}

@@ -77,9 +77,9 @@ class NameIndex:
         return positions, self._owners[names], self.scopes[names]
 
     def is_exact_name(self, key: str, row: int) -> bool:
-        """Tell whether a key is an entity's label or one of its exact synonyms."""
+        """Tell whether a key is an entity's label or one of its exact synonyms, apart from word order and endings."""
         own = slice(self.starts[row], self.starts[row] + self.counts[row])
-        return key in self.keys[self.key_numbers[own][self.scopes[own] <= Scope.EXACT]].tolist()
+        return loose_key(key) in map(loose_key, self.keys[self.key_numbers[own][self.scopes[own] <= Scope.EXACT]])
 
     @cached_property
     def label_keys(self) -> list[str]:

@@ -20,6 +20,8 @@ from ontolink.linking.word_forms import CLASS_OF, commonness
 
 _WORD_BEFORE = re.compile(r"(?<![\w'’-])([A-Za-z][A-Za-z0-9-]*)[ -]\Z")
 _WORD_AFTER = re.compile(r" ([A-Za-z]{3,})(?![\w'’-])")
+# "Fig. 2" is no fruit.
+_NUMBERED_ABBREVIATION = re.compile(r"[A-Z][a-z]{1,3}\. ?\d")
 _LONGEST_WORD = 40
 _MAX_WORDS_BEFORE = 2
 _MAX_ADDED_COMMONNESS = 5.4
@@ -103,7 +105,7 @@ class Spotter:
             if any(f"{genus} {species}" in self._sets[0] for genus in genera):
                 short_forms.append(short_name)
         for start, end, is_derived in scan(text, [*self._sets, NameSet(short_forms)]):
-            if (surface := text[start:end]) not in unnamed:
+            if (surface := text[start:end]) not in unnamed and not _NUMBERED_ABBREVIATION.match(text, start):
                 yield Spot(start, end, is_derived=is_derived or surface in partly_named)
 
 

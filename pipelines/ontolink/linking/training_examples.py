@@ -13,10 +13,10 @@ from msgspec.structs import replace
 
 from ontolink.base.arrays import ints
 from ontolink.base.errors import InputError
-from ontolink.base.text import is_acronym
+from ontolink.base.text import FUNCTION_WORDS, is_acronym
 from ontolink.data.alignment import BROADER, EQUIVALENT
 from ontolink.data.documents import Document, Identifier, Mention, joined, term_document
-from ontolink.data.graph import Entity
+from ontolink.data.graph import Entity, Graph, Name
 from ontolink.data.held_out import is_held_out
 from ontolink.formats.alignments.alignment_files import AlignmentSource, read_alignment
 from ontolink.formats.document_files import DocumentSource, read_documents
@@ -30,6 +30,7 @@ from ontolink.linking.known import KnownLinks
 from ontolink.linking.span_features import is_everyday
 from ontolink.linking.spotting import Spot, Spotter, spotted_names
 from ontolink.linking.vocabulary_terms import as_hierarchy, draw_short_list, draw_terms
+from ontolink.linking.word_forms import CLASS_OF
 from ontolink.service.name_model import NameModel
 from ontolink.service.problem import Examples
 
@@ -44,14 +45,17 @@ _SHORT_MENTIONS = 10
 _JOINED_DOCUMENTS = 8
 _SENTENCES_SHARE = 0.3
 _SENTENCE_END = re.compile(r"[.!?]\s+(?=[A-Z])")
+_LOWER_CASE_SHARE = 0.05
 _MAX_SPOTS = 8000
 _MAX_UNRELATED_SPOTS = 3000
 _VOCABULARY_TERMS = 5000
-_SHORT_LISTS = 6
+_SHORT_LISTS = 12
+_GAZETTEERS, _GAZETTEER_DOCUMENTS, _GAZETTEER_WORDS = 30, 12, 2
 _SIZE_POWER = 0.15
 """A set is drawn from in proportion to this power of its size: large sets count for more, but drown no small one."""
 # How much each use of the data counts, beside marked mentions.
-_RAW_WEIGHT, _TERMS_WEIGHT, _VOCABULARY_WEIGHT, _SHORT_LIST_WEIGHT, _UNRELATED_WEIGHT = 0.6, 0.5, 1.0, 0.03, 0.4
+_RAW_WEIGHT, _TERMS_WEIGHT, _VOCABULARY_WEIGHT, _UNRELATED_WEIGHT = 0.6, 0.5, 1.0, 0.25
+_SHORT_LIST_WEIGHT, _GAZETTEER_WEIGHT = 0.015, 0.012
 
 
 @dataclass(frozen=True)
@@ -174,9 +178,31 @@ def _corpus_examples(corpus: Corpus, names: NameModel, sample: int | None, chanc
         if inside := [document for position, document in chosen if start <= position < end]:
             known = KnownLinks(kb, documents[:start] + documents[end:])
             sets.training += uses(f"with known links {fold + 1}", known, inside, len(inside) / len(chosen))
+    for number in range(1, 1 + _GAZETTEERS) if own_names else ():
+        sets.training += _gazetteer_examples(kb, documents, f"gazetteer {number}", _GAZETTEER_WEIGHT * weight, chance)
     dev = [document for _, document in _sampled(dev, sample and sample // _DEV_DIVISOR + 1, chance)]
     sets.dev += [*uses("dev alone", nothing, dev), *uses("dev with known links", everything, dev)]
     return sets
+
+
+def _gazetteer_examples(
+    whole: KnowledgeBase, documents: list[Document], name: str, weight: float, chance: random.Random
+) -> Iterator[Examples]:
+    """Look for a short list of entities in raw text, as users do with lists of their own.
+
+    The list has half of the entities that a few documents mention, and some words such as "can" that are never meant.
+    """
+    drawn = chance.sample(documents, min(len(documents), _GAZETTEER_DOCUMENTS))
+    gold = (one for document in drawn[: chance.randint(1, 8)] for m in document.mentions or () for one in m.gold_ids)
+    rows = [row for row in dict.fromkeys(map(whole.find, gold)) if row is not None]
+    entities = [whole.graph.entities[row] for row in chance.sample(rows, (len(rows) + 1) // 2)]
+    if chance.random() < 0.5:
+        entities = [Entity(entity.iri, names=entity.names[:1]) for entity in entities]
+    words = chance.sample(sorted(filter(str.isalpha, CLASS_OF.keys() - FUNCTION_WORDS)), _GAZETTEER_WORDS)
+    entities += [Entity(f"the word {word}", names=(Name(word),)) for word in words]
+    kb = KnowledgeBase(Graph(entities, name=whole.graph.name), whole.name_model)
+    spotter = Spotter(kb, known := KnownLinks(kb))
+    yield from _examples(kb, known, name, _as_raw(drawn, spotter, _MAX_SPOTS, chance), weight, None, spotter)
 
 
 def _vocabulary_examples(
@@ -254,6 +280,9 @@ def _as_terms(documents: list[Document]) -> list[Document]:
 def _as_raw(documents: list[Document], spotter: Spotter, most: float, chance: random.Random) -> list[Document]:
     """Draw texts until they hold `most` spots, and put those in place of the mentions. Unmarked ones are wrong."""
     raw = []
+    # A corpus of proper names leaves ordinary words unmarked even where they do mean their entity.
+    surfaces = [document.surface(mention) for document in documents for mention in document.mentions or ()]
+    marks_words = sum(map(str.islower, surfaces)) > _LOWER_CASE_SHARE * len(surfaces) or not surfaces
     for document in chance.sample(documents, len(documents)):
         if most <= 0 or document.is_term:
             continue
@@ -261,11 +290,13 @@ def _as_raw(documents: list[Document], spotter: Spotter, most: float, chance: ra
         # Users also link single sentences, in which the subject is much harder to tell.
         cuts = _SENTENCE_END.finditer(document.text) if chance.random() < _SENTENCES_SHARE else ()
         for start, end in pairwise([0, *(cut.end() for cut in cuts), len(document.text)]):
-            spots = [
-                replace(spot, gold=marked.get((start + spot.start, start + spot.end), []))
-                for spot in spotter.spots(document.text[start:end])
-            ]
-            raw.append(Document(document.text[start:end], mentions=spots))
+            text, spots = document.text[start:end], []
+            for spot in spotter.spots(text):
+                is_judged = marks_words or not (word := text[spot.start : spot.end]).islower() or word in CLASS_OF
+                spots.append(
+                    replace(spot, gold=marked.get((start + spot.start, start + spot.end), [] if is_judged else None))
+                )
+            raw.append(Document(text, mentions=spots))
             most -= len(spots)
     return raw
 

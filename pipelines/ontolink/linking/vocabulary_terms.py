@@ -1,13 +1,14 @@
 """Draws terms with known answers from a vocabulary, so that the linker can learn from one that nobody annotated.
 
-A term is one of three things: a name that is then taken off its entity; a name that stays, perhaps miswritten; or the
-name of an entity that is taken out whole, so that its parent is the answer, and is only broader.
+A term is one of four things: a name that is then taken off its entity; a name that stays, perhaps miswritten; the
+name of an entity that is taken out whole, so that its parent is the answer, and is only broader; or a label in which
+one word gives way to a narrower one.
 """
 
 import random
 import string
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -23,6 +24,8 @@ _HIDDEN_NAME_SHARE = 0.55
 _REMOVED_FAMILY_SHARE = 0.15
 _VARIED_SHARE = 0.2
 _VARIED_SHARE_OF_KEPT_NAMES = 0.6
+_REORDERED_SHARE = 0.35
+_SPECIALISED_SHARE = 0.08
 _MAX_PARENTS = 4
 _CATCH_ALLS = (
     "{}, unspecified",
@@ -100,16 +103,34 @@ def draw_terms(
             continue
         if entity.iri not in removed:
             terms.append(_term(varied, [entity.iri], "exact", chance))
-        elif len(parents := kept_parents(entity)) <= _MAX_PARENTS:
-            # A parent that shares no word with the term cannot be told from it, and would teach guessing vaguely.
-            stems = set(loose_key(normalise(term)).split())
-            if any(
-                stems.intersection(loose_key(normalise(one.text)).split())
-                for iri in parents
-                for one in by_id[iri].names
-            ):
-                terms.append(_term(varied, [*parents], "broader", chance))
+            continue
+        parents = kept_parents(entity)
+        if len(parents) <= _MAX_PARENTS and any(_shares_a_word(term, by_id[iri]) for iri in parents):
+            terms.append(_term(varied, [*parents], "broader", chance))
+    specialised = [(text, iri) for text, iri in _specialised(kept, may_draw, chance) if text.casefold() not in owners]
+    for text, iri in chance.sample(specialised, min(len(specialised), round(_SPECIALISED_SHARE * len(terms)))):
+        terms.insert(chance.randrange(len(terms)), _term(text, [iri], "broader", chance))
     return DrawnTerms(Graph(kept, name=name), terms)
+
+
+def _specialised(
+    entities: list[Entity], may_draw: Callable[[Entity], bool], chance: random.Random
+) -> Iterator[tuple[str, str]]:
+    """Yield terms such as "femur marrow" with the entity "bone marrow": they are no kind of what they begin with."""
+    labels, children = {entity.iri: entity.label for entity in entities}, defaultdict(list)
+    for entity in (entity for entity in entities if entity.label.count(" ") < 2):
+        for iri in filter(labels.__contains__, entity.parents):
+            children[labels[iri].casefold()].append(entity.label)
+    for entity in filter(may_draw, entities):
+        modifier, _, head = entity.label.rpartition(" ")
+        if kinds := [kind for kind in children.get(modifier.casefold(), ()) if head.casefold() not in kind.casefold()]:
+            yield f"{chance.choice(kinds)} {head}", entity.iri
+
+
+def _shares_a_word(term: str, parent: Entity) -> bool:
+    """A parent that shares no word with a term cannot be told from it, and would teach guessing vaguely."""
+    stems = set(loose_key(normalise(term)).split())
+    return any(stems.intersection(loose_key(normalise(name.text)).split()) for name in parent.names)
 
 
 def draw_short_list(
@@ -121,13 +142,26 @@ def draw_short_list(
     listed, others = sample[0::2], sample[1::2]
     above = {iri for entity in others for iri in entity.parents}
     listed = [replace(entity, parents=(), relations=()) for entity in listed if entity.iri not in above]
-    terms = [_term(entity.label, [], "exact", chance) for entity in others]
+    terms = []
     for place, entity in enumerate(listed):
         term = chance.choice([one.text for one in entity.names if one.scope <= Scope.EXACT] or [entity.label])
         if chance.random() < _HIDDEN_NAME_SHARE and (rest := _without_name(entity, term, chance)):
             listed[place] = replace(entity, names=rest)
+        if chance.random() < _VARIED_SHARE:
+            term = _varied(term, entity, listed, chance)
         terms.append(_term(term, [entity.iri], "exact", chance))
-    return DrawnTerms(Graph(listed, name=name), terms)
+    drawn = {entity.iri for entity in sample}
+    parents = {entity.iri: entity for entity in entities if entity.iri in above and entity.iri not in drawn}
+    added = {
+        iri: replace(parents[iri], parents=(), relations=())
+        for entity in others[0::2]
+        for iri in entity.parents[:1]
+        if iri in parents and _shares_a_word(entity.label, parents[iri])
+    }
+    for entity in others:
+        gold: list[Identifier] = [iri for iri in entity.parents if iri in added]
+        terms.append(_term(entity.label, gold, "broader" if gold else "exact", chance))
+    return DrawnTerms(Graph([*listed, *added.values()], name=name), terms)
 
 
 def _without_name(entity: Entity, term: str, chance: random.Random) -> tuple[Name, ...]:
@@ -140,7 +174,11 @@ def _without_name(entity: Entity, term: str, chance: random.Random) -> tuple[Nam
 
 
 def _varied(term: str, entity: Entity, family: Sequence[Entity], chance: random.Random) -> str:
-    """Write a term as people do: with a slip, a catch-all, a denial, a second name, a plural or a word less."""
+    """Write a term as people do: reordered, or with a slip, a catch-all, a denial, a second name or a word less."""
+    if " " in term and chance.random() < _REORDERED_SHARE:
+        term = _reordered(term, chance)
+        if chance.random() < 0.5:
+            return term
     own = set(term.casefold().split())
     contrast = [word for word in chance.choice(family).label.casefold().split() if word not in own]
     synonym, roll = chance.choice(entity.names).text, chance.random()
@@ -156,6 +194,14 @@ def _varied(term: str, entity: Entity, family: Sequence[Entity], chance: random.
         del words[chance.randrange(1, len(words))]
         return " ".join(words)
     return _misspelt(term, chance)
+
+
+def _reordered(term: str, chance: random.Random) -> str:
+    """Turn "fracture of the pelvis" or "pelvis fracture" into the other, or into "fracture pelvis"."""
+    head, _, rest = term.replace(" of the ", " of ").partition(" of ")
+    if not rest:
+        rest, _, head = term.rpartition(" ")
+    return chance.choice(("{0} {1}", "{1} {0}", "{0} of {1}", "{0}s of {1}", "{0}, {1}")).format(head, rest)
 
 
 def _misspelt(term: str, chance: random.Random) -> str:

@@ -14,7 +14,8 @@ NEGATIONS = frozenset({"not", "no", "non", "without", "excluding", "except", "th
 WORD_CLASSES = {
     "determiner": "a an the this that these those each every some any no all both its their his her our my your",
     "preposition": " ".join(sorted(PREPOSITIONS - {"of", "to"}))
-    + " as against among within through than about over under",
+    + " as against among within through than about over under above across along around before behind below beside"
+    + " beyond despite near onto past per since throughout toward towards until upon via",
     "of": "of",
     "to": "to",
     "conjunction": "and or but nor which who when where while if because",
