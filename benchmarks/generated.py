@@ -1,5 +1,6 @@
 """Makes pairs of graphs of any size, with a reference. The words are invented, and as unevenly used as real ones."""
 
+import csv
 import random
 from collections.abc import Iterator
 from itertools import accumulate
@@ -90,6 +91,37 @@ def write_pair(folder: Path, source_size: int, target_size: int, abstract_words:
         *((f"property/p{number}",) * 2 for number in range(_PROPERTIES)),
     ]
     return Pair(*paths, Alignment(Correspondence(left + one, right + other) for one, other in names))
+
+
+def write_records(folder: Path, size: int) -> Pair:
+    """Write two tables of products that share 70% of their rows, under other headings and with slips in the second."""
+    world = World(total := 2 * size - int(0.7 * size))
+    chance = world.chance
+    rows = [
+        (
+            name,
+            world.class_names[kind],
+            f"{chance.uniform(1, 900):.2f}",
+            f"{name[:2]}-{chance.randrange(10**5)}".upper(),
+        )
+        for name, kind in zip(world.names, world.types, strict=True)
+    ]
+    ids = chance.sample(range(total), total)
+    tables = {
+        "source.csv": [("id", "name", "brand", "price", "model"), *((f"a{n}", *rows[n]) for n in range(size))],
+        "target.csv": [
+            ("id", "title", "maker", "cost", "part"),
+            *sorted(
+                (f"b{ids[n]}", world.varied(name), brand, price * (n % 3 > 0), code.replace("-", "") * (n % 4 > 0))
+                for n, (name, brand, price, code) in enumerate(rows[-size:], total - size)
+            ),
+        ],
+    }
+    for name, table in tables.items():
+        with (folder / name).open("w", newline="") as file:
+            csv.writer(file).writerows(table)
+    reference = Alignment(Correspondence(f"a{n}", f"b{ids[n]}") for n in range(total - size, size))
+    return Pair(folder / "source.csv", folder / "target.csv", reference)
 
 
 def _base(path: Path) -> str:

@@ -16,6 +16,7 @@ from typing import NamedTuple
 import ontolink
 from measure import ONTOLINK, measure, python, serving, upload
 from ontolink import Client
+from ontolink.base.text import normalise
 from ontolink.formats.task_lists import TaskFiles, read_tasks
 from ontolink.service.protocol import LinkRequest, PairsRequest
 
@@ -46,9 +47,12 @@ def verbs(task: TaskFiles, corpus: Path, size: int, folder: Path) -> dict[str, V
     labels = [entity.label for entity in islice(ontolink.read_graph(kb), 10 * size)]
     text_pairs = list(zip(labels[::2], labels[1::2], strict=True))
     pairs.write_text("".join(f"{left}\t{right}\n" for left, right in text_pairs))
+    names = (normalise(entity.label) for entity in ontolink.read_graph(task.source))
+    terms, column = [name for name in names if name][: 50 * size], folder / "terms.csv"
+    column.write_text("\n".join(["term", *terms]))
 
     def post(route: str, body: object) -> Callable[[Client], Command]:
-        (path := folder / f"{route}.json").write_text(json.dumps(body))
+        (path := folder / f"{route.replace('/', '-')}.json").write_text(json.dumps(body))
         return lambda server: ["curl", "-fsS", "--json", f"@{path}", f"{server.url}/v1/{route}"]
 
     sampled, mentions, steps = (*graphs, task.reference, "--fraction", 1), 30 + 10 * size, 1 + size // 5
@@ -64,6 +68,16 @@ def verbs(task: TaskFiles, corpus: Path, size: int, folder: Path) -> dict[str, V
             python("ontolink.write_documents(ontolink.link(*argv[:2]), argv[2])", text, kb, out),
             post("link", {"documents": [{"text": text.read_text()}]}),
             ["link", text],
+        ),
+        "link --column": Verb(
+            ["link", column, "--column", "term", "--kb", kb, "-o", folder / "out.csv"],
+            python("ontolink.link_terms(open(argv[0]).read().splitlines()[1:], argv[1])", column, kb),
+            post("link/terms", {"terms": terms}),
+            ["terms", column],
+        ),
+        "match --broader --unmatched": Verb(
+            ["match", *graphs, "--broader", "--unmatched", folder / "out.csv", "-o", out],
+            python("ontolink.match(*argv[:2], broader=True, unmatched=argv[2])", *graphs, folder / "out.csv"),
         ),
         "classify": Verb(None, python(_CLASSIFY, pairs), post("classify", {"pairs": text_pairs}), ["classify", pairs]),
         "review": Verb(
@@ -105,8 +119,8 @@ def verbs(task: TaskFiles, corpus: Path, size: int, folder: Path) -> dict[str, V
 
 def on_warm_server(name: str, call: Callable[[Client], Command], kb: Path) -> float:
     """Time a call on a server that has done one tiny piece of the same work."""
-    with serving(*(("--kb", kb) if name == "link" else ())) as (server, _):
-        if name == "link":
+    with serving(*(("--kb", kb) if name.startswith("link") else ())) as (server, _):
+        if name.startswith("link"):
             server.link(LinkRequest([ontolink.Document("Gout and asthma")]))
         if name == "classify":
             server.classify(PairsRequest([("gout", "asthma")]))

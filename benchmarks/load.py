@@ -1,6 +1,7 @@
-"""Lets 16 clients match, classify and link at once, and compares their answers with those of one client alone."""
+"""Lets 16 clients call six routes at once, and compares their answers with those of one client alone."""
 
 import argparse
+import json
 import random
 import tempfile
 import time
@@ -18,7 +19,7 @@ from generated import write_pair
 from measure import serving, tree_megabytes
 
 _CLIENTS = 16
-_REQUESTS_PER_KIND = 100
+_REQUESTS_PER_KIND = 50
 
 Call = tuple[str, dict[str, Any]]
 """A route, and the arguments of `requests.post`."""
@@ -30,6 +31,7 @@ def mixed_calls(documents: Path) -> list[Call]:
     for number, document in enumerate(islice(ontolink.read_documents(documents), _REQUESTS_PER_KIND)):
         words = document.text.split()
         pairs = [[" ".join(words[start : start + 3]), " ".join(words[start + 1 : start + 4])] for start in range(8)]
+        terms = [document.surface(mention) for mention in document.mentions or ()]
         with tempfile.TemporaryDirectory() as folder:
             pair = write_pair(Path(folder), 100 + number, 100)
             files = {"source": pair.source.read_bytes(), "target": pair.target.read_bytes()}
@@ -37,6 +39,9 @@ def mixed_calls(documents: Path) -> list[Call]:
             ("/match", {"files": files}),
             ("/v1/classify", {"json": {"pairs": pairs}}),
             ("/v1/link", {"json": {"documents": [{"text": document.text}]}}),
+            ("/v1/link/terms", {"json": {"terms": terms, "runners_up": 2}}),
+            ("/reconcile", {"data": {"queries": json.dumps({term: {"query": term} for term in terms})}}),
+            ("/v1/names/vectors", {"json": {"names": terms}}),
         ]
     return calls
 

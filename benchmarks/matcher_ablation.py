@@ -157,6 +157,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tasks", type=Path)
     parser.add_argument("--vocabulary", type=Path, nargs="*", default=[])
+    parser.add_argument("--name-model", help="the folder of a name model that was trained with --hold-out")
     parser.add_argument("--exclude", action="append", default=[], help="leave out the IRIs that begin so")
     parser.add_argument("--multilingual", action="store_true", help="validate the checkpoint for other languages")
     parser.add_argument(
@@ -166,7 +167,7 @@ def main() -> None:
     rows = [row for row in read_tasks(options.tasks) if row.split == "train"]
     listed = [Task(row.source, row.target, row.reference, row.partial, row.name, row.track) for row in rows]
     tasks = sample_tasks(listed, 1.0, 0, options.exclude)
-    validation = Validation(tasks, options.vocabulary, ModelChoice(is_english=not options.multilingual))
+    validation = Validation(tasks, options.vocabulary, ModelChoice(None, options.name_model, not options.multilingual))
     scored = validation.scored(linkers := validation.linkers(MATCHER))
     print("tracks:", ", ".join(f"{track} {f1:.3f}" for track, f1 in validation.f1_by_track(scored).items()))
     print("thresholds:", ", ".join(f"{cut}: {mean(validation.f1_by_track(scored, cut).values()):.3f}" for cut in SWEEP))

@@ -1,10 +1,11 @@
-"""Measures matching on large generated graphs: from the command at two sizes, and uploaded to /match."""
+"""Measures matching on large generated graphs and tables: from the command at two sizes, and uploaded to /match."""
 
 import argparse
+import shlex
 import tempfile
 from pathlib import Path
 
-from generated import write_pair
+from generated import Pair, write_pair, write_records
 from measure import ONTOLINK, measure, python, serving, upload
 from ontolink import evaluate
 
@@ -15,16 +16,28 @@ for path in argv:
 """
 
 
-def sizes(folder: Path) -> None:
+def compare(work: str, pair: Pair, peer: str | None) -> None:
+    """Match a pair with the command, and with the peer's if there is one."""
+    output = pair.source.with_name("alignment.csv")
+    for command in [list(ONTOLINK), *([shlex.split(peer)] if peer else [])]:
+        cost = measure([*command, "match", pair.source, pair.target, "-o", output])
+        f1 = evaluate(output, pair.reference).overall.f1
+        print(f"{work}, {command[-1]}: {cost}, F1 {f1:.3f}", flush=True)
+
+
+def sizes(folder: Path, peer: str | None) -> None:
     """Match 100,000 and 1,000,000 entities a side."""
-    output = folder / "alignment.rdf"
     for size in (100_000, 1_000_000):
-        pair = write_pair(folder, size, size)
-        cost = measure([*ONTOLINK, "match", pair.source, pair.target, "-o", output])
-        print(f"{size:,} a side: {cost}, F1 {evaluate(output, pair.reference).overall.f1:.3f}", flush=True)
+        compare(f"{size:,} entities a side", write_pair(folder, size, size), peer)
 
 
-def knowledge_graphs(folder: Path) -> None:
+def records(folder: Path, peer: str | None) -> None:
+    """Match two tables of 10,000 records, and two of 100,000."""
+    for size in (10_000, 100_000):
+        compare(f"{size:,} records a side", write_records(folder, size), peer)
+
+
+def knowledge_graphs(folder: Path, _peer: str | None) -> None:
     """Upload a pair of the size of the OAEI Knowledge Graph track."""
     pair, output = write_pair(folder, 150_000, 50_000, abstract_words=150), folder / "alignment.rdf"
     files = pair.source, pair.target
@@ -38,11 +51,13 @@ def knowledge_graphs(folder: Path) -> None:
 
 def main() -> None:
     """Run the benchmark."""
-    runs = {"sizes": sizes, "upload": knowledge_graphs}
+    runs = {"sizes": sizes, "records": records, "upload": knowledge_graphs}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=runs)
+    parser.add_argument("--peer", help="the command of another version of ontolink, to run on the same files")
+    settings = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        runs[parser.parse_args().measure](Path(folder))
+        runs[settings.measure](Path(folder), settings.peer)
 
 
 if __name__ == "__main__":

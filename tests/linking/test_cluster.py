@@ -59,6 +59,13 @@ def test_a_cluster_links_as_one_process_does_even_if_a_worker_is_killed(cluster,
     assert [*linked, *linking] == expected
 
 
+def test_a_cluster_links_terms_as_one_process_does(cluster, server):
+    terms = [*(f"{NAMES[number % 5]} {number}" for number in range(6000)), None, "Dalas", "dallas"]
+    linked = ontolink.link_terms(terms, PLACES, ray=cluster)
+    assert linked == ontolink.link_terms(terms, PLACES, server=server)
+    assert [link.entity for link in linked[-3:]] == [None, "dallas", "dallas"]
+
+
 def test_the_command_joins_a_cluster_and_reports_its_workers_errors(cluster):
     assert (
         succeed("link", DIARY, "--kb", PLACES, "--ray", cluster).stdout == succeed("link", DIARY, "--kb", PLACES).stdout

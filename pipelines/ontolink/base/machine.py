@@ -3,8 +3,10 @@
 import atexit
 import gc
 import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -36,6 +38,21 @@ def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Re
         return list(map(work, items))
     with ThreadPoolExecutor(thread_count()) as pool:
         return list(pool.map(work, items))
+
+
+def in_turns(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Yield the results in order, working on two items at a time: one computes while the other waits for the server.
+
+    The first item is done alone, since it may build what the others share.
+    """
+    yield from map(work, islice(items := iter(items), 1))
+    with ThreadPoolExecutor(2) as pool:
+        pending: deque[Future[Result]] = deque()
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) == 2:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
 
 
 def tune_own_process() -> None:

@@ -17,7 +17,7 @@ Relation = Literal["exact", "broader"]
 _QUOTES_AND_SPACES = re.compile(r"[\s\"'‘’“”]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _BATCH_MENTIONS = 500
-_TERMS_PER_MENTION = 10
+_TERMS_PER_MENTION = 3
 """A term is so much less work than a mention with a context."""
 _CHARACTERS_PER_MENTION = 100
 _BATCH_CHARACTERS = 1_000_000

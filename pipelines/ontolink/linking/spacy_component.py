@@ -127,11 +127,15 @@ def _annotate(doc: Doc, spans: list[Span] | None, mentions: list["ontolink.Menti
         kb_id = mention.entity if isinstance(mention.entity, str) else ""
         for token in span:
             token.ent_kb_id_ = kb_id
-        doc.user_data["ontolink", span.start_char, span.end_char] = (mention.entity_label or None, mention.confidence)
+        doc.user_data[_answer_key(span)] = (mention.entity_label or None, mention.confidence)
+
+
+def _answer_key(span: Span) -> str:
+    return f"ontolink {span.start_char} {span.end_char}"
 
 
 def _answer_part(span: Span, position: int) -> object:
-    return span.doc.user_data.get(("ontolink", span.start_char, span.end_char), (None, None))[position]
+    return span.doc.user_data.get(_answer_key(span), (None, None))[position]
 
 
 Span.set_extension("ontolink_label", getter=lambda span: _answer_part(span, 0), force=True)

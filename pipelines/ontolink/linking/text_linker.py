@@ -8,6 +8,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from ontolink.base.errors import InputError
+from ontolink.base.machine import in_turns
 from ontolink.data.documents import Document, Mention, in_batches
 from ontolink.data.selection import Selection
 from ontolink.data.terms import TermLink
@@ -81,8 +82,9 @@ class TextLinker:
     ) -> Iterator[Document]:
         """Yield copies of the documents, in order, with an answer on every mention. See `ontolink.link`."""
         check_link_options(threshold, runners_up)
-        for batch in in_batches(read_documents(documents)):
-            yield from self._link_batch(batch, threshold, runners_up)
+        batches = in_batches(read_documents(documents))
+        for linked in in_turns(lambda batch: list(self._link_batch(batch, threshold, runners_up)), batches):
+            yield from linked
 
     def link_terms(
         self, terms: Iterable[object], *, split: str = "", threshold: float | None = None, runners_up: int = 0

@@ -80,6 +80,9 @@ class MatchRun:
         for bridge in map(read_graph, [background] if isinstance(background, str | os.PathLike) else background):
             left, right = with_background(left, bridge), with_background(right, bridge)
         self._bridged = left, right
+        if preset.uses_linker and (meanings := choice.meanings(server)):
+            for graph in self._bridged:
+                meanings.ask_ahead(graph)
 
     def scored(
         self, further: AlignmentSource | None = None, *, keep_given: bool = False, keep_rivals: bool = False

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import compress, count
 
 import numpy as np
 
@@ -17,17 +18,18 @@ _EXCLUSIVE_KINDS = {Kind.OBJECT_PROPERTY, Kind.DATA_PROPERTY, Kind.ANNOTATION_PR
 
 def equal_name_rows(source: Graph, target: Graph) -> Iterator[tuple[list[int], list[int]]]:
     """Yield, for each name that compatible entities of both graphs carry, its rows in the two name tables."""
-    in_source, in_target = _rows_by_name(source), _rows_by_name(target)
+    shared = set(source.name_table.keys).intersection(target.name_table.keys)
+    in_source, in_target = _rows_by_name(source, shared), _rows_by_name(target, shared)
     for key, source_rows in in_source.items():
         if (target_rows := in_target.get(key)) and len(source_rows) * len(target_rows) <= MAX_PAIRS_PER_NAME:
             yield source_rows, target_rows
 
 
-def _rows_by_name(graph: Graph) -> dict[tuple[int, str], list[int]]:
+def _rows_by_name(graph: Graph, wanted: set[str]) -> dict[tuple[int, str], list[int]]:
     table = graph.name_table
-    rows = defaultdict(list)
-    for row, key in enumerate(zip(graph.families[table.owners].tolist(), table.keys, strict=True)):
-        rows[key].append(row)
+    rows, families = defaultdict(list), graph.families[table.owners].tolist()
+    for row in compress(count(), map(wanted.__contains__, table.keys)):
+        rows[families[row], table.keys[row]].append(row)
     return rows
 
 

@@ -1,5 +1,6 @@
 """Evidence from the name model: how near two entities' names are in meaning, and what they are to each other."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -30,15 +31,20 @@ class Meanings:
 
     def __init__(self, model: NameModel) -> None:
         self.model = model
-        self._vectors: WeakKeyDictionary[Graph, Floats] = WeakKeyDictionary()
+        self._vectors: WeakKeyDictionary[Graph, Future[Floats]] = WeakKeyDictionary()
+        self._asking = ThreadPoolExecutor(1)
 
-    def vectors(self, graph: Graph) -> Floats:
-        """Return one row for each row of a graph's name table."""
+    def ask_ahead(self, graph: Graph) -> None:
+        """Have the server work out a graph's vectors while this process does something else."""
         if graph not in self._vectors:
             keys = graph.name_table.keys
             precision = np.float16 if len(keys) > _NAMES_IN_SINGLE_PRECISION else np.float32
-            self._vectors[graph] = self.model.vectors(keys, normalised=True, dtype=precision)
-        return self._vectors[graph]
+            self._vectors[graph] = self._asking.submit(self.model.vectors, keys, normalised=True, dtype=precision)
+
+    def vectors(self, graph: Graph) -> Floats:
+        """Return one row for each row of a graph's name table."""
+        self.ask_ahead(graph)
+        return self._vectors[graph].result()
 
     def cosines(self, names: NamePairs) -> Floats:
         """Return the cosine of each pair of names."""

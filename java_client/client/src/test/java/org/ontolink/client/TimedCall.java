@@ -19,6 +19,9 @@ public final class TimedCall {
             System.out.println(client.match(file, Paths.get(arguments[3])).size());
         } else if (arguments[1].equals("link")) {
             System.out.println(client.link(new String(Files.readAllBytes(file), StandardCharsets.UTF_8)).size());
+        } else if (arguments[1].equals("terms")) {
+            List<String> rows = Files.readAllLines(file);
+            System.out.println(client.linkTerms(rows.subList(1, rows.size()), new LinkOptions()).size());
         } else {
             List<TextPair> pairs = Files.readAllLines(file).stream()
                     .map(line -> line.split("\t"))
