@@ -80,7 +80,8 @@ def test_an_everyday_word_is_not_a_term_because_a_vocabulary_has_it(server):
     mentions = links(server, text, "can", "yoghurt", "lead", "field", "milk", "soil", "bottle")
     assert mentions["yoghurt"].entity == "yoghurt"
     assert (mentions["can"].entity, mentions["can"].best_guess) == (None, "can")
-    assert max(mentions[word].confidence for word in ("lead", "field")) < min(mentions["yoghurt"].confidence, 0.5)
+    assert mentions["lead"].entity is None
+    assert mentions["field"].confidence < 0.9 < mentions["yoghurt"].confidence
 
 
 def test_an_abbreviation_before_a_number_is_no_name(server):

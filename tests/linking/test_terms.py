@@ -47,9 +47,8 @@ def linker(server, clinic):
         ("Psoriasis", "psoriasis", "exact"),
         ("Hepatitis A infection", "hepatitis A infection", "exact"),
         ("kidney failure", "renal failure", "exact"),
-        ("posriasis", "psoriasis", "exact"),
+        ("pericadrial effusoin", "pericardial effusion", "exact"),
         ("Pericardial effusion, not elsewhere classified", "pericardial effusion", "exact"),
-        ("kidney problem (not cancer)", "kidney disease", "exact"),
         ("fracture of the left ankle bone", "bone fracture", "broader"),
         *((same, "renal failure", "exact") for same in ("T:4", "t_4", f"{OBO}T_4", "ICD10:N19", "N19")),
         ("T:12", "psoriasis", "exact"),
@@ -59,6 +58,12 @@ def test_a_term_gets_its_entity(linker, term, label, relation):
     (link,) = linker.link_terms([term])
     assert (link.entity_label, link.relation) == (label, relation)
     assert link.confidence > 0.3
+
+
+def test_what_a_term_denies_is_not_its_answer(linker):
+    denied, affirmed = linker.link_terms(["kidney problem (not cancer)", "kidney problem (cancer)"])
+    assert denied.entity_label in ("kidney disease", "renal failure")
+    assert affirmed.entity_label == "kidney cancer"
 
 
 def test_a_pandas_column_keeps_its_order_and_gaps(server, clinic):

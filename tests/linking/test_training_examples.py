@@ -8,7 +8,7 @@ from ontolink.data.graph import Entity, Name, Scope
 from ontolink.linking.training_examples import make_examples
 from ontolink.linking.vocabulary_terms import draw_terms
 from ontolink.service.name_model import NameModel
-from support import DIARY, PLACES
+from support import DIARY, PLACES, graph_from
 
 COLOURS, ORGANS = ["red", "pale", "swollen", "small", "hard"], ["liver", "lung", "skin", "tongue", "spleen", "bone"]
 ENTITIES = [Entity(organ, names=(Name(f"{organ} finding"),)) for organ in ORGANS] + [
@@ -43,3 +43,13 @@ def test_each_source_teaches_its_own_lesson(server):
     for complete in (False, True):
         sets = make_examples(ontolink.Corpus(PLACES, documents, complete=complete), names).training
         assert any(examples.name.endswith("raw") for examples in sets) == complete
+
+
+def test_a_mapping_set_gives_terms_with_their_equal_or_else_broader_targets():
+    source = graph_from("id,label\ns1,pushbike\ns2,tandem\ns3,canoe\n")
+    target = graph_from("id,label\nt1,bicycle\nt2,vehicle\n")
+    rows = [("s1", "t1", "="), ("s1", "t2", "<"), ("s2", "t1", "<"), ("s3", "t1", "%"), ("gone", "t1", "=")]
+    pairs = ontolink.Alignment(ontolink.Correspondence(left, right, 1.0, relation) for left, right, relation in rows)
+    documents = ontolink.Corpus.from_alignment(source, target, pairs).documents
+    answers = {one.text: (one.mentions[0].gold, one.mentions[0].relation) for one in documents}
+    assert answers == {"pushbike": (["t1"], "exact"), "tandem": (["t1"], "broader")}

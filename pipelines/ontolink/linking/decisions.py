@@ -21,6 +21,7 @@ DEFAULT_SPOTTING_THRESHOLD = 0.2
 """Most everyday words that happen to be names lie below this, and most real mentions above."""
 
 _MAY_BE_AN_ID = re.compile(r"\S*[\d:]\S*")
+_INSIDE_A_SENTENCE = re.compile(r"(?<=[a-z,] )")
 
 
 class Option(NamedTuple):
@@ -108,6 +109,14 @@ def _shared_by_popularity(kb: KnowledgeBase, options: list[Option]) -> list[Opti
         one._replace(confidence=round(unit * weights[one.row], 5)) if one.row in weights else one for one in options
     ]
     return sorted(dealt, key=lambda option: -option.confidence)
+
+
+def is_proper_name(kb: KnowledgeBase, known: KnownLinks, text: str, query: Query, options: list[Option]) -> bool:
+    """Tell whether a span inside a sentence is a capitalised name of its best option, and so no chance likeness."""
+    if not (options and query.surface.istitle() and _INSIDE_A_SENTENCE.match(text, query.mention.start)):
+        return False
+    names = (name.text for name in kb.graph.entities[options[0].row].names)
+    return query.surface in names or options[0].row in known.aliases.get(normalise(query.surface), ())
 
 
 def answered(

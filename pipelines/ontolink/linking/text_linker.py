@@ -20,6 +20,7 @@ from ontolink.linking.decisions import (
     DEFAULT_SPOTTING_THRESHOLD,
     DEFAULT_THRESHOLD,
     answered,
+    is_proper_name,
     scored_options,
     settled_options,
 )
@@ -114,14 +115,15 @@ class TextLinker:
             verdicts = self._server.score(ScoreRequest(problem, "linking", self._model, explain=runners_up > 0))
         first = 0
         for position, (document, listed) in enumerate(zip(given, queries, strict=True)):
-            default = DEFAULT_SPOTTING_THRESHOLD if position in spotted else DEFAULT_THRESHOLD
-            least = default if threshold is None else threshold
+            least = DEFAULT_THRESHOLD if threshold is None else threshold
             mentions = []
             if position in settled and document.mentions:
                 mentions.append(answered(kb, document.mentions[0], settled[position], verdicts, least, runners_up))
             for query in listed:
                 options = scored_options(kb, known, query, verdicts, first)
-                mention = answered(kb, query.mention, options, verdicts, least, runners_up)
+                may_be_chance = position in spotted and not is_proper_name(kb, known, document.text, query, options)
+                own_least = DEFAULT_SPOTTING_THRESHOLD if may_be_chance and threshold is None else least
+                mention = answered(kb, query.mention, options, verdicts, own_least, runners_up)
                 mentions.append(self._as_decided(query, mention) if query.mention.decided else mention)
                 first += len(query.candidates)
             yield replace(document, mentions=without_overlaps(mentions) if position in spotted else mentions)

@@ -129,10 +129,10 @@ def test_training_stops_early_when_the_dev_loss_stalls(request_for, tmp_path):
 def test_a_linker_without_an_encoder_trains_and_propagates(request_for, examples, tmp_path):
     trainer = LinkerTrainer(request_for(tmp_path, encoder=""))
     list(trainer.train())
-    verdicts = ModelService("cpu").score(ScoreRequest(examples[0][1].problem, "linking", str(tmp_path), explain=True))
+    verdicts = ModelService("cpu").score(ScoreRequest(examples[0][0].problem, "linking", str(tmp_path), explain=True))
     assert verdicts.encoded_mentions == 0 < verdicts.propagated_mentions
     assert verdicts.parts["global"] != verdicts.parts["local"]
-    assert verdicts.confidences == pytest.approx(trainer.linker.score(examples[0][1].problem).confidences, abs=1e-3)
+    assert verdicts.confidences == pytest.approx(trainer.linker.score(examples[0][0].problem).confidences, abs=1e-3)
 
 
 def test_the_papers_configuration_trains_through_the_encoder(request_for, tmp_path):

@@ -22,7 +22,7 @@ def word(chance, letters="bcdfghklmnprstvzaeiou"):
     return "".join(chance.choices(letters, k=6))
 
 
-def homonyms(path, seed, count):
+def homonyms(path, seed, count, misled_by=0):
     """Write a knowledge base in which three entities share each name, and return texts that hint at one of them."""
     chance, rows, documents = random.Random(seed), ["id,label,definition"], []
     for name in (word(chance) for _ in range(count)):
@@ -30,18 +30,18 @@ def homonyms(path, seed, count):
             hints = [word(chance) for _ in range(3)]
             rows.append(f"{name}{number},{name},{' '.join(hints)}")
             text = f"{name} with {hints[0]} and {hints[1]}"
-            documents.append(Document(text, mentions=[Mention(0, len(name), gold=f"{name}{number}")]))
+            documents.append(Document(text, mentions=[Mention(0, len(name), gold=f"{name}{(number + misled_by) % 3}")]))
     path.write_text("\n".join(rows))
     chance.shuffle(documents)
     return path, documents
 
 
 def test_a_new_linker_learns_to_tell_homonyms_apart(service, tiny_encoder, tmp_path):
-    corpora = [Corpus(*homonyms(tmp_path / f"{seed}.csv", seed, 20)) for seed in (1, 2)]
     kb, documents = homonyms(tmp_path / "unseen.csv", 3, 15)
 
-    def accuracy(name, **changes):
-        settings = ontolink.LinkerSettings(tiny_encoder, width=8, simcse_texts=32, steps=15, epochs=1, **changes)
+    def accuracy(name, misled_by=0):
+        corpora = [Corpus(*homonyms(tmp_path / f"{seed}.csv", seed, 20, misled_by)) for seed in (1, 2)]
+        settings = ontolink.LinkerSettings(tiny_encoder, width=8, simcse_texts=32, steps=15, epochs=1)
         folder = ontolink.train_linker(
             corpora, tmp_path / name, settings=settings, start=None, sample=50, server=service
         )
@@ -49,7 +49,7 @@ def test_a_new_linker_learns_to_tell_homonyms_apart(service, tiny_encoder, tmp_p
         return sum(document.mentions[0].entity == document.mentions[0].gold for document in linked) / len(documents)
 
     assert accuracy("trained", head_rate=0.01) > 0.9
-    assert accuracy("untrained", head_rate=0.0) < 0.9
+    assert accuracy("taught wrongly", misled_by=1) < 0.9
 
 
 def synonym_task(folder, seed, track):

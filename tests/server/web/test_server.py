@@ -78,7 +78,8 @@ def test_serve_listens_and_reports_a_taken_port():
         (
             "import ontolink, pkgutil, importlib\n"
             "for module in pkgutil.walk_packages(ontolink.__path__, 'ontolink.'):\n"
-            "    module.name.endswith('__main__') or importlib.import_module(module.name)",
+            # spaCy itself imports torch.
+            "    module.name.endswith(('__main__', 'spacy_component')) or importlib.import_module(module.name)",
             {"ontolink_server", "torch", "transformers"},
         ),
         ("import ontolink.service.private_server", {"numpy", "requests"}),
