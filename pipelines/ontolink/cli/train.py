@@ -150,7 +150,7 @@ def _documents(pattern: str) -> Iterator["Document"]:
     "seen_vocabularies",
     metavar="FILE",
     multiple=True,
-    help="The same for one that the name model has learnt: only its held-out entities are used.",
+    help="The same for one that --name-model has learnt with --hold-out: only its held-out entities are used.",
 )
 @click.option(
     "--unrelated",

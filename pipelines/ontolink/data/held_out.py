@@ -1,4 +1,4 @@
-"""The part of the training vocabularies that the shipped name model has not seen.
+"""The part of the training vocabularies that `train names --hold-out` leaves out.
 
 The name model is overconfident on the synonyms that it learnt. The matcher and the linker, which learn how far to trust
 it, therefore draw their examples from these entities.

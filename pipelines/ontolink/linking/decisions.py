@@ -111,12 +111,24 @@ def _shared_by_popularity(kb: KnowledgeBase, options: list[Option]) -> list[Opti
     return sorted(dealt, key=lambda option: -option.confidence)
 
 
-def is_proper_name(kb: KnowledgeBase, known: KnownLinks, text: str, query: Query, options: list[Option]) -> bool:
+def is_proper_name(kb: KnowledgeBase, text: str, query: Query, options: list[Option]) -> bool:
     """Tell whether a span inside a sentence is a capitalised name of its best option, and so no chance likeness."""
     if not (options and query.surface.istitle() and _INSIDE_A_SENTENCE.match(text, query.mention.start)):
         return False
-    names = (name.text for name in kb.graph.entities[options[0].row].names)
-    return query.surface in names or options[0].row in known.aliases.get(normalise(query.surface), ())
+    return any(name.text == query.surface for name in kb.graph.entities[options[0].row].names)
+
+
+def backed_by_known(known: KnownLinks, seen: Counter[str], query: Query, options: list[Option]) -> list[Option]:
+    """Where the model would pass over a proper name that the known texts link every time, go by their count.
+
+    The model learnt from large corpora, and so makes too little of a handful of examples.
+    """
+    key = normalise(query.surface)
+    if options and options[0].confidence < DEFAULT_SPOTTING_THRESHOLD:
+        linked = known.aliases.get(key, Counter())[options[0].row]
+        if linked >= seen[key] > 0 and query.surface.istitle():
+            return [options[0]._replace(confidence=round(linked / (linked + 2), 5)), *options[1:]]
+    return options
 
 
 def answered(

@@ -20,6 +20,7 @@ from ontolink.linking.decisions import (
     DEFAULT_SPOTTING_THRESHOLD,
     DEFAULT_THRESHOLD,
     answered,
+    backed_by_known,
     is_proper_name,
     scored_options,
     settled_options,
@@ -121,7 +122,9 @@ class TextLinker:
                 mentions.append(answered(kb, document.mentions[0], settled[position], verdicts, least, runners_up))
             for query in listed:
                 options = scored_options(kb, known, query, verdicts, first)
-                may_be_chance = position in spotted and not is_proper_name(kb, known, document.text, query, options)
+                if position in spotted:
+                    options = backed_by_known(known, self._spotter.seen, query, options)
+                may_be_chance = position in spotted and not is_proper_name(kb, document.text, query, options)
                 own_least = DEFAULT_SPOTTING_THRESHOLD if may_be_chance and threshold is None else least
                 mention = answered(kb, query.mention, options, verdicts, own_least, runners_up)
                 mentions.append(self._as_decided(query, mention) if query.mention.decided else mention)

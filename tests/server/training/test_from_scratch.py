@@ -41,14 +41,14 @@ def test_a_new_linker_learns_to_tell_homonyms_apart(service, tiny_encoder, tmp_p
 
     def accuracy(name, misled_by=0):
         corpora = [Corpus(*homonyms(tmp_path / f"{seed}.csv", seed, 20, misled_by)) for seed in (1, 2)]
-        settings = ontolink.LinkerSettings(tiny_encoder, width=8, simcse_texts=32, steps=15, epochs=1)
+        settings = ontolink.LinkerSettings(tiny_encoder, width=8, simcse_texts=32, steps=15, epochs=1, head_rate=0.01)
         folder = ontolink.train_linker(
             corpora, tmp_path / name, settings=settings, start=None, sample=50, server=service
         )
         linked = ontolink.link(documents, kb, model=folder, server=service)
         return sum(document.mentions[0].entity == document.mentions[0].gold for document in linked) / len(documents)
 
-    assert accuracy("trained", head_rate=0.01) > 0.9
+    assert accuracy("trained") > 0.9
     assert accuracy("taught wrongly", misled_by=1) < 0.9
 
 
