@@ -7,6 +7,9 @@ from hypothesis import settings
 import ontolink
 from support import EXAMPLES, ROOT, serving
 
+# The tests run in two processes. With a thread per core in each, torch would spend its time waiting.
+os.environ.setdefault("MKL_NUM_THREADS", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 

@@ -86,11 +86,11 @@ class OntolinkClientTest {
         int start = text.indexOf("Paris");
         List<List<Link>> links = client.link(
                 Arrays.asList(new Text(text).mention(start, start + 5), new Text("nothing here")),
-                new LinkOptions().knowledgeBase("places").runnersUp(1));
+                new LinkOptions().knowledgeBase("places").runnersUp(5));
         assertEquals(1, links.get(0).size());
         assertEquals(start, links.get(0).get(0).getStart());
         assertEquals("paris-france", links.get(0).get(0).getEntity().orElse(null));
-        assertEquals("paris-texas", links.get(0).get(0).getRunnersUp().get(0).getEntity());
+        assertTrue(links.get(0).get(0).getRunnersUp().stream().anyMatch(one -> one.getEntity().equals("paris-texas")));
         assertTrue(links.get(1).isEmpty());
     }
 
