@@ -22,6 +22,7 @@ from ontolink_server.lifetime import AT_END, end_with_parent
 _SPARE_THREADS = 4
 # For callers that keep a connection open between requests.
 _IDLE_CONNECTIONS = 100
+_PRIVATE_BUFFER_BYTES = 1 << 27
 
 logger = logging.getLogger("ontolink_server")
 
@@ -95,6 +96,8 @@ def _serve(settings: ServerSettings) -> None:
         max_request_body_size=MAX_REQUEST_BYTES,
         # In pieces of the default 8 kB, a large training request takes minutes to arrive.
         recv_bytes=1 << 20,
+        # A private server has one caller, whose large messages need not wait on disk.
+        **(dict.fromkeys(("inbuf_overflow", "outbuf_overflow"), _PRIVATE_BUFFER_BYTES) if settings.private else {}),
         _quiet=True,
     )
 

@@ -40,6 +40,14 @@ def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Re
         return list(pool.map(work, items))
 
 
+def in_background(work: Callable[[], Result]) -> Future[Result]:
+    """Start work that mostly waits for the server."""
+    pool = ThreadPoolExecutor(1)
+    started = pool.submit(work)
+    pool.shutdown(wait=False)
+    return started
+
+
 def in_turns(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Yield the results in order, working on two items at a time: one computes while the other waits for the server.
 

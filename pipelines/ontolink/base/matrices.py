@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
-from ontolink.base.arrays import Floats, Ints, ints
+from ontolink.base.arrays import Floats, Ints, ints, pair_keys
 from ontolink.base.machine import in_threads
 
 Matrix: TypeAlias = "csr_array[Any]"
@@ -20,6 +20,20 @@ def sparse(values: ArrayLike, rows: Ints, columns: Ints, shape: tuple[int, int])
     """Build a float32 matrix; values for the same cell add up."""
     data = np.broadcast_to(np.asarray(values, np.float32), rows.shape)
     return csr_array((data, (rows.astype(np.int32), columns.astype(np.int32))), shape=shape)
+
+
+def empty_rows(height: int) -> Matrix:
+    """Stand in for the vectors of things that have nothing to compare."""
+    return csr_array((height, 1), dtype=np.float32)
+
+
+def counted(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Matrix:
+    """Count how often each cell is listed. One sort of packed keys is much quicker than SciPy's, row by row."""
+    keys = np.sort(pair_keys(rows, columns))
+    firsts = np.flatnonzero(np.diff(keys, prepend=-1))
+    counts, keys = np.diff(firsts, append=len(keys)).astype(np.float32), keys[firsts]
+    starts = np.append(0, np.cumsum(np.bincount(keys >> 32, minlength=shape[0])))
+    return csr_array((counts, keys.astype(np.int32), starts.astype(np.int32)), shape=shape)
 
 
 def incidence(members: Sequence[Sequence[int]], width: int) -> Matrix:

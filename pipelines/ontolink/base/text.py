@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 from urllib.parse import unquote
 
 import regex
@@ -23,10 +24,12 @@ _WORD = regex.compile(
     | \p{N}+(?:\.\p{N}+)*
     | [<>]=? | [+\#%±≠\p{Sc}]              # Signs are words: they tell C from C++, and >= 65 from <= 65.
     | (?<=^|[\s(\[<>=])-(?=\d)             # A minus before a number: -20.
-    | (?<=[\w(/])-(?=$|[)/]|\s(?!and\b|or\b|to\b|und\b))  # CD4- and (-), but not "pre- and postnatal".
+    | (?<=[\w(/])-(?=$|[)/\s])             # CD4- and (-).
     """,
     regex.V1 | regex.VERBOSE,
 )
+# The hyphen in "pre- and postnatal" is no sign.
+_SUSPENDED_HYPHEN = re.compile(r"[-−–‑](?=\s(?i:and|or|to|und)\b)")
 _SIGN_FORMS = str.maketrans(
     {"≥": ">=", "⩾": ">=", "≧": ">=", "≤": "<=", "⩽": "<=", "≦": "<=", "−": "-", "–": "-", "‑": "-"}
 )
@@ -67,6 +70,12 @@ def words(text: str) -> list[str]:
     text = text[:MAX_COMPARED_CHARACTERS]
     if _PLAIN_WORDS.fullmatch(text):
         return text.lower().split()
+    return [*chain.from_iterable(map(_words_of_token, _SUSPENDED_HYPHEN.sub("", text).split()))]
+
+
+@lru_cache(maxsize=1 << 16)
+def _words_of_token(text: str) -> list[str]:
+    """Split what stands between two spaces. Texts repeat such tokens far more often than themselves."""
     if not text.islower():
         text = _CAMEL_BOUNDARY.sub(" ", text)
     if not text.isascii():
@@ -112,11 +121,9 @@ def content_stems(text: str) -> list[str]:
     return stems(words(text))
 
 
-def numbers_in(text_words: Iterable[str]) -> frozenset[str]:
-    """Return the numbers among words, in digits whether they were written so, as Roman numerals or as ordinals."""
-    return frozenset(
-        _NUMBER_WORDS.get(word) or word.lstrip("0") for word in text_words if word in _NUMBER_WORDS or word[0].isdigit()
-    )
+def number_of(word: str) -> str:
+    """Return a word's number in digits, whether it is written so, as a Roman numeral or as an ordinal; else ""."""
+    return _NUMBER_WORDS.get(word) or (word.lstrip("0") or "0" if word[:1].isdigit() else "")
 
 
 def squeezed(text: str) -> str:
@@ -126,6 +133,8 @@ def squeezed(text: str) -> str:
 
 def codes_in(text: str) -> list[str]:
     """Return the model numbers and other codes of a text, without their punctuation: "vctr640" for VCT-R640."""
+    if text.replace(" ", "").isalpha():
+        return []
     codes = (code.translate(_CODE_PUNCTUATION) for code in _CODE.findall(text[:MAX_COMPARED_CHARACTERS].casefold()))
     return [code for code in codes if len(code) >= _MIN_CODE_CHARACTERS and not code.isalpha()]
 

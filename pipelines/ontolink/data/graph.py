@@ -6,7 +6,7 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum
 from functools import cached_property, partial
-from itertools import compress
+from itertools import chain, compress, repeat
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ import numpy as np
 
 from ontolink.base.arrays import Bools, Floats, Ints, ints
 from ontolink.base.errors import InputError
-from ontolink.base.matrices import Matrix, binary, incidence
+from ontolink.base.matrices import Matrix, binary, counted
 from ontolink.base.text import normalise, readable
 from ontolink.data.axioms import Axioms
 
@@ -213,7 +213,7 @@ class Graph:
     def rows(self, iris: Iterable[str]) -> Ints:
         """Return the position of each IRI among the entities."""
         try:
-            return ints(map(self.row_of.__getitem__, iris))
+            return ints(map(self.row_of.__getitem__, iris.tolist() if isinstance(iris, np.ndarray) else iris))
         except KeyError as error:
             raise InputError(f"{self.name}: it has no entity {error.args[0]}") from None
 
@@ -273,13 +273,13 @@ class Graph:
         """All names, normalised."""
         return NameTable(self.entities)
 
-    def adjacency(self, referred: Iterable[Iterable[str]]) -> Matrix:
+    def adjacency(self, referred: Iterable[Sequence[str]]) -> Matrix:
         """Turn one list of IRIs per entity into a square matrix, leaving out loops and unknown IRIs."""
-        row_of = self.row_of
-        members = [
-            [column for iri in iris if (column := row_of.get(iri, row)) != row] for row, iris in enumerate(referred)
-        ]
-        return incidence(members, len(self))
+        listed = list(referred)
+        rows = np.repeat(np.arange(len(listed)), ints(map(len, listed)))
+        columns = ints(map(self.row_of.get, chain.from_iterable(listed), repeat(-1)))
+        kept = (columns >= 0) & (columns != rows)
+        return binary(counted(rows[kept], columns[kept], (len(self), len(self))))
 
     @cached_property
     def hierarchy(self) -> Matrix:
@@ -304,7 +304,7 @@ class Graph:
     @cached_property
     def relations(self) -> Matrix:
         """Edges from each entity to those that it is otherwise related to."""
-        return self.adjacency([other for _, other in entity.relations] for entity in self)
+        return self.adjacency(entity.relations and [other for _, other in entity.relations] for entity in self)
 
     @cached_property
     def neighbours(self) -> Matrix:

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -23,23 +24,8 @@ _WORD = re.compile(r"[^\W\d_]{4,}")
 # These share the most words with English, and are the only ones tried if half of the words are English ones.
 _CLOSE_LANGUAGES = ("de", "es", "fr", "it", "nl", "pt")
 _OTHER_LANGUAGES = (
-    "ca",
-    "cs",
-    "da",
-    "fi",
-    "hu",
-    "id",
-    "is",
-    "lt",
-    "lv",
-    "nb",
-    "pl",
-    "ro",
-    "sh",
-    "sk",
-    "sl",
-    "sv",
-    "tr",
+    *("ca", "cs", "da", "fi", "hu", "id", "is", "lt", "lv"),
+    *("nb", "pl", "ro", "sh", "sk", "sl", "sv", "tr"),
 )
 _FOREIGN_WORD_GAP = 2.1
 """How much higher a word's Zipf frequency must be than in English. Names such as Müller and García stay below it."""
@@ -63,7 +49,7 @@ def main_language(graph: Graph, other: Graph | None = None) -> str:
     named = [entity for entity in sample if entity.names]
     if 2 * sum(ENGLISH in _label_languages(entity) for entity in named) >= len(named):
         return ENGLISH
-    untagged = _language_of([entity.label for entity in named if not entity.names[0].language])
+    untagged = _language_of(tuple(entity.label for entity in named if not entity.names[0].language))
     counts = Counter(tag for entity in named for tag in {tag or untagged for tag in _label_languages(entity)})
     if 2 * counts[ENGLISH] >= len(named):
         return ENGLISH
@@ -74,7 +60,8 @@ def _label_languages(entity: Entity) -> set[str]:
     return {name.language for name in entity.names if name.scope is Scope.LABEL}
 
 
-def _language_of(labels: Sequence[str]) -> str:
+@lru_cache(maxsize=4)  # One match asks several times.
+def _language_of(labels: tuple[str, ...]) -> str:
     """Judge labels by their words. Those that belong to no language, such as names and taxa, count as English."""
     if 2 * sum(map(_is_in_another_script, labels)) > len(labels):
         return UNKNOWN

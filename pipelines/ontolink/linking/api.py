@@ -41,7 +41,7 @@ def link(
       without training.
     - `only` limits the knowledge base, for example to a branch.
     - Below `threshold`, `entity` is None and the best candidate is `best_guess`. The default is 0.05, or 0.2 for
-      names that were looked for and are no proper names.
+      names that were looked for.
     - With `runners_up`, each mention also gets a `ranking` of its best candidates, with each part's score.
     - `model` and `name_model` are folders from `train_linker` and `train_names`.
     - `ray` is the address of a Ray cluster to do the work, or "auto".

@@ -21,7 +21,6 @@ DEFAULT_SPOTTING_THRESHOLD = 0.2
 """Most everyday words that happen to be names lie below this, and most real mentions above."""
 
 _MAY_BE_AN_ID = re.compile(r"\S*[\d:]\S*")
-_INSIDE_A_SENTENCE = re.compile(r"(?<=[a-z,] )")
 
 
 class Option(NamedTuple):
@@ -109,26 +108,6 @@ def _shared_by_popularity(kb: KnowledgeBase, options: list[Option]) -> list[Opti
         one._replace(confidence=round(unit * weights[one.row], 5)) if one.row in weights else one for one in options
     ]
     return sorted(dealt, key=lambda option: -option.confidence)
-
-
-def is_proper_name(kb: KnowledgeBase, text: str, query: Query, options: list[Option]) -> bool:
-    """Tell whether a span inside a sentence is a capitalised name of its best option, and so no chance likeness."""
-    if not (options and query.surface.istitle() and _INSIDE_A_SENTENCE.match(text, query.mention.start)):
-        return False
-    return any(name.text == query.surface for name in kb.graph.entities[options[0].row].names)
-
-
-def backed_by_known(known: KnownLinks, seen: Counter[str], query: Query, options: list[Option]) -> list[Option]:
-    """Where the model would pass over a proper name that the known texts link every time, go by their count.
-
-    The model learnt from large corpora, and so makes too little of a handful of examples.
-    """
-    key = normalise(query.surface)
-    if options and options[0].confidence < DEFAULT_SPOTTING_THRESHOLD:
-        linked = known.aliases.get(key, Counter())[options[0].row]
-        if linked >= seen[key] > 0 and query.surface.istitle():
-            return [options[0]._replace(confidence=round(linked / (linked + 2), 5)), *options[1:]]
-    return options
 
 
 def answered(

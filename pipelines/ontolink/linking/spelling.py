@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -19,6 +20,7 @@ class Speller:
 
     def __init__(self, counts: Mapping[str, int]) -> None:
         self._counts = counts
+        self._nearest = lru_cache(maxsize=1 << 14)(self._find_nearest)
         # Slips seldom touch the first letter, and trying only words that share it is many times quicker.
         self._by_initial: defaultdict[str, list[str]] = defaultdict(list)
         for word in filter(str.isalpha, self._counts):
@@ -33,7 +35,7 @@ class Speller:
                 found[word] = nearest
         return found
 
-    def _nearest(self, word: str) -> str | None:
+    def _find_nearest(self, word: str) -> str | None:
         if (swapped := word[1] + word[0] + word[2:]) in self._counts:
             return swapped
         most_edits = 1 + (len(word) >= _MIN_LETTERS_FOR_TWO_EDITS)

@@ -20,8 +20,6 @@ from ontolink.linking.decisions import (
     DEFAULT_SPOTTING_THRESHOLD,
     DEFAULT_THRESHOLD,
     answered,
-    backed_by_known,
-    is_proper_name,
     scored_options,
     settled_options,
 )
@@ -116,17 +114,14 @@ class TextLinker:
             verdicts = self._server.score(ScoreRequest(problem, "linking", self._model, explain=runners_up > 0))
         first = 0
         for position, (document, listed) in enumerate(zip(given, queries, strict=True)):
-            least = DEFAULT_THRESHOLD if threshold is None else threshold
+            default = DEFAULT_SPOTTING_THRESHOLD if position in spotted else DEFAULT_THRESHOLD
+            least = default if threshold is None else threshold
             mentions = []
             if position in settled and document.mentions:
                 mentions.append(answered(kb, document.mentions[0], settled[position], verdicts, least, runners_up))
             for query in listed:
                 options = scored_options(kb, known, query, verdicts, first)
-                if position in spotted:
-                    options = backed_by_known(known, self._spotter.seen, query, options)
-                may_be_chance = position in spotted and not is_proper_name(kb, document.text, query, options)
-                own_least = DEFAULT_SPOTTING_THRESHOLD if may_be_chance and threshold is None else least
-                mention = answered(kb, query.mention, options, verdicts, own_least, runners_up)
+                mention = answered(kb, query.mention, options, verdicts, least, runners_up)
                 mentions.append(self._as_decided(query, mention) if query.mention.decided else mention)
                 first += len(query.candidates)
             yield replace(document, mentions=without_overlaps(mentions) if position in spotted else mentions)

@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from msgspec.structs import replace
 
@@ -51,6 +51,7 @@ _MAX_UNRELATED_SPOTS = 3000
 _VOCABULARY_TERMS = 5000
 _SHORT_LISTS = 12
 _GAZETTEERS, _GAZETTEER_DOCUMENTS, _GAZETTEER_WORDS = 30, 12, 2
+_GAZETTEER_KNOWN_DOCUMENTS = (0, 0, 0, 1, 3, 8)
 _SIZE_POWER = 0.15
 """A set is drawn from in proportion to this power of its size: large sets count for more, but drown no small one."""
 # How much each use of the data counts, beside marked mentions.
@@ -166,7 +167,8 @@ def _corpus_examples(corpus: Corpus, names: NameModel, sample: int | None, chanc
         extra = [] if known.entity_counts or is_dev else _joined_short_ones(given)
         yield from _examples(kb, known, name, [*given, *extra], weight * share, chance)
         yield from _examples(kb, known, f"{name}, as terms", _as_terms(given), _TERMS_WEIGHT * weight * share, chance)
-        if own_names:
+        # Where the mentions come with their candidates, the knowledge base's names are too ambiguous to find them.
+        if own_names and any(mention.candidates is None for one in given for mention in one.mentions or ()):
             spotter = Spotter(kb, known, own_names)
             raw = _as_raw(given, spotter, share * _MAX_SPOTS / (_DEV_DIVISOR if is_dev else 1), chance)
             yield from _examples(kb, known, f"{name}, raw", raw, _RAW_WEIGHT * weight * share, None, spotter)
@@ -191,8 +193,10 @@ def _gazetteer_examples(
     """Look for a short list of entities in raw text, as users do with lists of their own.
 
     The list has half of the entities that a few documents mention, and some words such as "can" that are never meant.
+    Half of the lists come with a handful of known documents.
     """
-    drawn = chance.sample(documents, min(len(documents), _GAZETTEER_DOCUMENTS))
+    shuffled = chance.sample(documents, len(documents))
+    drawn, others = shuffled[:_GAZETTEER_DOCUMENTS], shuffled[_GAZETTEER_DOCUMENTS:]
     gold = (one for document in drawn[: chance.randint(1, 8)] for m in document.mentions or () for one in m.gold_ids)
     rows = [row for row in dict.fromkeys(map(whole.find, gold)) if row is not None]
     entities = [whole.graph.entities[row] for row in chance.sample(rows, (len(rows) + 1) // 2)]
@@ -201,7 +205,13 @@ def _gazetteer_examples(
     words = chance.sample(sorted(filter(str.isalpha, CLASS_OF.keys() - FUNCTION_WORDS)), _GAZETTEER_WORDS)
     entities += [Entity(f"the word {word}", names=(Name(word),)) for word in words]
     kb = KnowledgeBase(Graph(entities, name=whole.graph.name), whole.name_model)
-    spotter = Spotter(kb, known := KnownLinks(kb))
+    on_the_list = (
+        document
+        for document in others
+        if any(kb.find(one) is not None for mention in document.mentions or () for one in mention.gold_ids)
+    )
+    known = KnownLinks(kb, islice(on_the_list, chance.choice(_GAZETTEER_KNOWN_DOCUMENTS)))
+    spotter = Spotter(kb, known)
     yield from _examples(kb, known, name, _as_raw(drawn, spotter, _MAX_SPOTS, chance), weight, None, spotter)
 
 

@@ -1,12 +1,13 @@
 """Compares pairs of names word by word, for whole columns of pairs at once."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import chain
 
 import numpy as np
 
 from ontolink.base.arrays import Floats, Ints, expand_ranges, ints, number_distinct, pair_keys
-from ontolink.base.text import numbers_in
+from ontolink.base.text import number_of
 from ontolink.linking.word_forms import NEGATIONS, content_words, head_word, word_stem
 from ontolink.search.dense import row_cosines
 from ontolink.service.name_model import NameModel
@@ -25,7 +26,7 @@ class NameWords:
     """Some normalised names, each as a run of numbered words."""
 
     def __init__(self, keys: Sequence[str], rarity: Mapping[str, float]) -> None:
-        listed = [content_words(key)[:_MAX_WORDS] or [""] for key in keys]
+        listed, head_places = zip(*map(_words_and_head, keys), strict=True)
         self.vocabulary, self.words = number_distinct(chain.from_iterable(listed))
         self.counts = ints(map(len, listed))
         self.starts = np.cumsum(self.counts) - self.counts
@@ -33,12 +34,9 @@ class NameWords:
         self.stems = number_distinct(stems)[1]
         self.beginnings = number_distinct(stem[:BEGINNING_LETTERS] for stem in stems)[1]
         self.weights = np.array([rarity.get(stem, 1.0) for stem in stems], np.float32)
-        self.head_places = ints(
-            words.index(head) if len(words) > 1 and (head := head_word(key)) in words else len(words) - 1
-            for key, words in zip(keys, listed, strict=True)
-        )
+        self.head_places = ints(head_places)
         # A random code for each word that matters, summed, tells whether two names have the same such words.
-        numbers = [min(numbers_in([stem]), default="") if stem else "" for stem in stems]
+        numbers = list(map(number_of, stems))
         self.numbers = self._summed(_codes(numbers))
         self.letters = self._summed(
             _codes([stem if len(stem) == 1 and not number else "" for stem, number in zip(stems, numbers, strict=True)])
@@ -52,6 +50,12 @@ class NameWords:
         """List the words of these names: each word's position among `names`, the word, and where each name begins."""
         owners, places = expand_ranges(self.starts[names], self.counts[names])
         return owners, self.words[places], np.cumsum(self.counts[names]) - self.counts[names]
+
+
+@lru_cache(maxsize=1 << 17)
+def _words_and_head(key: str) -> tuple[list[str], int]:
+    words = content_words(key)[:_MAX_WORDS] or [""]
+    return words, words.index(head) if len(words) > 1 and (head := head_word(key)) in words else len(words) - 1
 
 
 def _codes(items: list[str]) -> Ints:

@@ -4,11 +4,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from ontolink.base.arrays import Floats, Ints, ints, ranks_within
+from ontolink.base.arrays import Floats, Ints, ints
 from ontolink.base.machine import in_threads
-
-Neighbours = tuple[Ints, Ints, Floats]
-"""Rows of the queries, rows of the items, and their cosines."""
+from ontolink.search.both_ways import Neighbours
 
 MAX_EXACT_COMPARISONS = 300_000_000
 """Up to this many queries times items are all compared, which takes a core about two seconds."""
@@ -18,9 +16,10 @@ _CLUSTERING_ROUNDS = 3
 _SAMPLES_PER_CLUSTER = 20
 # Blocks of this size stay in the processor's cache.
 _COSINES_AT_ONCE = 1_000_000
-_MIN_QUERIES_AT_ONCE = 128
+_MIN_QUERIES_AT_ONCE = 256
 _QUERIES_AT_ONCE = 100_000
-_FEW = 8
+_NUMBERS_AT_ONCE = 200_000
+_FEW = 9
 _GROUP = 16
 _STEPS = 2048
 
@@ -32,12 +31,15 @@ def on_grid(vectors: Floats) -> Floats:
     depend on the order in which it is summed, and thus not on the batch, the threads or the processor.
     """
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
-    return np.asarray(np.rint(vectors * (_STEPS / np.maximum(lengths, 1e-9))) / _STEPS, np.float32)
+    steps = vectors * (_STEPS / np.maximum(lengths, 1e-9))
+    np.rint(steps, out=steps)
+    steps /= _STEPS
+    return np.asarray(steps, np.float32)
 
 
 def row_cosines(left: Floats, lefts: Ints, right: Floats, rights: Ints) -> Floats:
     """Return the dot product of each listed pair of rows."""
-    parts = np.array_split(np.arange(len(lefts)), 1 + len(lefts) * left.shape[1] // _COSINES_AT_ONCE)
+    parts = np.array_split(np.arange(len(lefts)), 1 + len(lefts) * left.shape[1] // _NUMBERS_AT_ONCE)
 
     def multiply(part: Ints) -> Floats:
         ones, others = (
@@ -56,8 +58,12 @@ def nearest(queries: Floats, items: Floats, k: int) -> Neighbours:
     if len(queries) * len(items) <= MAX_EXACT_COMPARISONS:
         return _compare_all(queries, items, k)
     clusters = _Clusters(items)
-    starts = range(0, len(queries), _QUERIES_AT_ONCE)
-    return _joined([_shifted(clusters.nearest(queries[at : at + _QUERIES_AT_ONCE], k), at) for at in starts])
+    return _joined(
+        [
+            _shifted(clusters.nearest(queries[at : at + _QUERIES_AT_ONCE].astype(np.float32, copy=False), k), at)
+            for at in range(0, len(queries), _QUERIES_AT_ONCE)
+        ]
+    )
 
 
 def _joined(parts: list[Neighbours]) -> Neighbours:
@@ -126,21 +132,31 @@ class _Clusters:
             sums = np.zeros_like(self._centres)
             np.add.at(sums, _compare_all(sample, self._centres, 1)[1], sample)
             self._centres = on_grid(sums)
-        self._members = self._by_cluster(items, 1)
+        self._members = self._by_cluster(_compare_all(items, self._centres, 1)[1])
 
-    def _by_cluster(self, vectors: Floats, k: int) -> list[Ints]:
-        rows, clusters, _ = _compare_all(vectors, self._centres, k)
+    def _by_cluster(self, clusters: Ints) -> list[Ints]:
+        """List the positions at which each cluster's number stands."""
         order = np.argsort(clusters, kind="stable")
         bounds = np.searchsorted(clusters[order], np.arange(len(self._centres) + 1))
-        return [rows[order[start:end]] for start, end in pairwise(bounds)]
+        return [order[start:end] for start, end in pairwise(bounds)]
 
     def nearest(self, queries: Floats, k: int) -> Neighbours:
-        def search(cluster: tuple[Ints, Ints]) -> Neighbours:
-            asking, members = cluster
-            rows, columns, cosines = _compare_all(queries[asking], self._items[members], k)
-            return asking[rows], members[columns], cosines
+        # Each query has a row of k places for each cluster that it visits.
+        visitors, visited, _ = _compare_all(queries, self._centres, _CLUSTERS_SEARCHED)
+        items, cosines = np.zeros((len(visitors), k), np.int32), np.full((len(visitors), k), -np.inf, np.float32)
 
-        clusters = zip(self._by_cluster(queries, _CLUSTERS_SEARCHED), self._members, strict=True)
-        rows, columns, cosines = _joined(in_threads(search, [pair for pair in clusters if all(map(len, pair))]))
-        kept = ranks_within(rows, cosines) < k
-        return rows[kept], columns[kept], cosines[kept]
+        def search(cluster: tuple[Ints, Ints]) -> None:
+            visits, members = cluster
+            block = self._items[members].astype(np.float32, copy=False).T
+            for part in np.array_split(visits, 1 + len(visits) * len(members) // _COSINES_AT_ONCE):
+                _, columns, found = _largest(queries[visitors[part]] @ block, k)
+                width = min(k, len(members))
+                items[part, :width], cosines[part, :width] = (
+                    column.reshape(-1, width) for column in (members[columns], found)
+                )
+
+        clusters = zip(self._by_cluster(visited), self._members, strict=True)
+        in_threads(search, [pair for pair in clusters if all(map(len, pair))])
+        rows, places, best = _largest(cosines.reshape(len(queries), -1), k)
+        is_found = np.isfinite(best)
+        return rows[is_found], items.reshape(len(queries), -1)[rows, places][is_found].astype(np.int64), best[is_found]

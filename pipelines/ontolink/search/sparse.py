@@ -3,16 +3,18 @@
 import zlib
 from array import array
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
 from sparse_dot_topn import sp_matmul_topn
 
-from ontolink.base.arrays import Floats, Ints, best_per_pair, distinct, ints, ranks_within
+from ontolink.base.arrays import Floats, Ints, distinct, ints, ranks_within
 from ontolink.base.machine import thread_count
-from ontolink.base.matrices import Matrix, cell_rows, cells, row_dots, sparse, with_values
+from ontolink.base.matrices import Matrix, cell_rows, cells, counted, row_dots, with_values
+from ontolink.base.word_table import WordTable
+from ontolink.search.both_ways import Neighbours, both_ways
 
 # A query reads its rarest terms' lists up to this many entries in all, so its cost does not grow with the index.
 POSTINGS_PER_QUERY = 3000
@@ -21,10 +23,6 @@ _QUERIES_AT_ONCE = 50_000
 _QUERIES_PER_THREAD = 1000
 # In a collection of a few texts, a term that all of them share is not therefore common.
 _UNSEEN_TEXTS = 20
-_LOPSIDED_RATIO = 4
-_LOPSIDED_SIZE = 10_000
-WIDER_SEARCH = 3
-"""A small collection looks this many times as far into one that dwarfs it, to make up for that one's own search."""
 
 
 class Terms(NamedTuple):
@@ -59,6 +57,11 @@ def word_terms(texts: Iterable[Sequence[str]]) -> Terms:
     return Terms(np.repeat(np.arange(len(counts)), counts), np.array(codes, np.int64), len(counts))
 
 
+def table_terms(table: WordTable) -> Terms:
+    """Do `word_terms` for the texts of a table."""
+    return Terms(table.owners, ints(map(_word_code, table.vocabulary))[table.words], len(table.counts))
+
+
 class TermSpace:
     """The terms of a collection, each weighted by its rarity there."""
 
@@ -77,7 +80,7 @@ class TermSpace:
         unknown = len(self._codes)
         columns = np.searchsorted(self._codes, terms.codes)
         columns[np.append(self._codes, -1)[columns] != terms.codes] = unknown
-        return sparse(1, terms.rows, columns, (terms.size, unknown + 1))
+        return counted(terms.rows, columns, (terms.size, unknown + 1))
 
     def vectors(self, terms: Terms) -> Matrix:
         """Return TF-IDF rows of length 1. Unknown terms lengthen a row but match nothing."""
@@ -97,14 +100,14 @@ class SparseIndex:
         self._items = items
         self._postings = csr_matrix(items.T if transposed is None else transposed)
 
-    def nearest(self, queries: Matrix, k: int) -> tuple[Ints, Ints, Floats]:
-        """Return up to k (query, item, score) triples per query. Rare terms shortlist; all terms score."""
-        found: list[tuple[Ints, Ints, Floats]] = [(ints([]), ints([]), np.zeros(0, np.float32))]
+    def nearest(self, queries: Matrix, k: int, factor: int = _SHORTLIST_FACTOR) -> Neighbours:
+        """Return up to k items per query. Rare terms shortlist `factor` times as many, and all terms score them."""
+        found: list[Neighbours] = [(ints([]), ints([]), np.zeros(0, np.float32))]
         for start in range(0, queries.shape[0], _QUERIES_AT_ONCE):
             part = queries[start : start + _QUERIES_AT_ONCE]
             if (rare := csr_matrix(self._rare_terms(part))).nnz:
                 threads = min(thread_count(), 1 + part.shape[0] // _QUERIES_PER_THREAD)
-                shortlist = sp_matmul_topn(rare, self._postings, top_n=_SHORTLIST_FACTOR * k, n_threads=threads)
+                shortlist = sp_matmul_topn(rare, self._postings, top_n=factor * k, n_threads=threads)
                 rows, items, _ = cells(shortlist.sorted_indices())
                 scores = row_dots(part, rows, self._items, items)
                 kept = ranks_within(rows, scores) < k
@@ -122,23 +125,15 @@ class SparseIndex:
         return with_values(queries, queries.data * ((spent <= POSTINGS_PER_QUERY) & (costs > 0)))
 
 
-def dwarfs(size: int, other: int) -> bool:
-    """Tell whether a collection is so large beside another that most of its members can have no partner there."""
-    return size > max(_LOPSIDED_RATIO * other, _LOPSIDED_SIZE)
-
-
 def nearest_both_ways(
     left: Matrix, lefts: Ints, right: Matrix, rights: Ints, k: int, *, one_to_one: bool = False
-) -> tuple[Ints, Ints, Floats]:
-    """Pair each of the rows `lefts` with its k nearest among the rows `rights`, and the reverse.
-
-    With `one_to_one`, if the rights dwarf the lefts, only those search that came near to being found.
-    """
+) -> Neighbours:
+    """Search `both_ways` among some rows of two matrices."""
     if not (left.nnz and right.nnz and len(lefts) and len(rights)):
         return ints([]), ints([]), np.zeros(0, np.float32)
-    left, is_lopsided = left[lefts], one_to_one and dwarfs(len(rights), len(lefts))
-    rows, items, scores = SparseIndex(right[rights]).nearest(left, WIDER_SEARCH * k if is_lopsided else k)
-    askers, is_near = rights[distinct(items)] if is_lopsided else rights, ranks_within(rows, scores) < k
-    backward = SparseIndex(left).nearest(right[askers], k)
-    found = lefts[np.append(rows[is_near], backward[1])], np.append(rights[items[is_near]], askers[backward[0]])
-    return best_per_pair(*found, np.append(scores[is_near], backward[2]))
+
+    def search(asking: Matrix, offered: Matrix, queries: Ints, items: Ints, width: int) -> Neighbours:
+        # A wider search is its own shortlist.
+        return SparseIndex(offered[items]).nearest(asking[queries], width, 1 if width > k else _SHORTLIST_FACTOR)
+
+    return both_ways(partial(search, left, right), partial(search, right, left), lefts, rights, k, one_to_one)

@@ -45,6 +45,7 @@ if TYPE_CHECKING:
 Reply = TypeVar("Reply")
 
 _CONNECT_SECONDS = 10
+_READ_BYTES = 1 << 22
 
 
 class Models(Protocol):
@@ -166,7 +167,7 @@ class Client:
 
     def _call(self, route: str, request: msgspec.Struct | None, reply_type: type[Reply]) -> Reply:
         with self._exchange(route, request) as response:
-            return self._decode(response.content, reply_type)
+            return self._decode(b"".join(response.iter_content(_READ_BYTES)), reply_type)
 
     def _decode(self, body: bytes, reply_type: type[Reply]) -> Reply:
         try:

@@ -7,13 +7,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from ontolink.service.problem import Candidates
 
+_ROWS_AT_ONCE = 256
+
 
 def pack_features(columns: Collection[ArrayLike], size: int, rows: NDArray[np.int64] | slice = slice(None)) -> bytes:
     """Lay out columns as `Candidates.features`. Rows that are not listed hold zeros."""
     table = np.zeros((len(columns), size), "<f4")
     for position, column in enumerate(columns):
         table[position, rows] = column
-    return table.T.tobytes()
+    # Turning the table round piece by piece stays within the processor's cache.
+    return b"".join(table[:, start : start + _ROWS_AT_ONCE].T.tobytes() for start in range(0, size, _ROWS_AT_ONCE))
 
 
 def feature_table(candidates: Candidates) -> NDArray[np.float32]:

@@ -13,7 +13,7 @@ from ontolink.service.name_protocol import NAME_RELATIONS, NamePairsRequest, Nam
 if TYPE_CHECKING:
     from ontolink.service.client import Models
 
-_BATCH = 50_000
+_BATCH = 20_000
 
 
 class NameRelations(NamedTuple):
@@ -41,11 +41,12 @@ class NameModel:
 
     def vectors(self, names: Sequence[str], *, normalised: bool = False, dtype: DTypeLike = np.float32) -> Floats:
         """Return one row of length 1 per name; zeros for a name without words. Half precision loses nothing."""
-        rows = []
         for start in range(0, max(len(names), 1), _BATCH):
             reply = self.server.names_vectors(NamesRequest(list(names[start : start + _BATCH]), self.model, normalised))
-            rows.append(np.frombuffer(reply.vectors, "<f2").reshape(-1, reply.width))
-        return np.concatenate(rows, dtype=dtype)
+            if not start:
+                table = np.empty((len(names), reply.width), dtype)
+            table[start : start + _BATCH] = np.frombuffer(reply.vectors, "<f2").reshape(-1, reply.width)
+        return table
 
     def relations(self, lefts: Sequence[str], rights: Sequence[str], *, normalised: bool = False) -> NameRelations:
         """Compare each left name with the right name at its position."""

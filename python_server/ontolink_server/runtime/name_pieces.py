@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from tokenizers.models import WordPiece
 
-from ontolink.base.arrays import Bools, Ints, expand_ranges, ints, number_distinct
+from ontolink.base.arrays import Bools, Ints, expand_ranges, ints
+from ontolink.base.word_table import WordTable
 
 NOTHING = 0
 """The number of the first piece. It pads short names, and stands for a word in a script that training never saw."""
@@ -52,12 +53,10 @@ class PieceCutter:
 
     def cut(self, names: Sequence[str]) -> Pieces:
         """Cut each distinct word once, and lay the pieces out by name."""
-        words, word_numbers = number_distinct(" ".join(names).split(" "))
-        of_word = list(map(self._cut_word, words))
+        table = WordTable.of(names)
+        of_word = list(map(self._cut_word, table.vocabulary))
         sizes = ints(map(len, of_word))
-        places = expand_ranges((np.cumsum(sizes) - sizes)[word_numbers], sizes[word_numbers])[1]
-        last_words = np.cumsum(ints(name.count(" ") + 1 for name in names)) - 1
-        ends = np.cumsum(sizes[word_numbers])[last_words]
-        counts = np.diff(ends, prepend=0)
+        places = expand_ranges((np.cumsum(sizes) - sizes)[table.words], sizes[table.words])[1]
+        counts = np.add.reduceat(sizes[table.words], table.starts)
         numbers = np.append(ints(chain.from_iterable(of_word))[places], NOTHING)
-        return Pieces(numbers, ends - counts, np.minimum(counts, MAX_PIECES))
+        return Pieces(numbers, np.cumsum(counts) - counts, np.minimum(counts, MAX_PIECES))

@@ -22,8 +22,8 @@ CONSIDERED = 30
 _DECIDED = 12.0
 # The exponential of more would overflow in sums.
 _MAX_LOG_ODDS = 60
-# This bounds the memory that the first pass's hidden layers take.
-_CANDIDATES_AT_ONCE = 50_000
+# The first pass's hidden layers then stay in the processor's cache.
+_CANDIDATES_AT_ONCE = 1000
 
 
 def probabilities(logits: Floats, mentions: Ints, exclusive: bool) -> Floats:

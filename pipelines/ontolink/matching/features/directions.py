@@ -7,7 +7,7 @@ from ontolink.service.protocol import Direction
 _AGAINST = (
     *("differences.", "synonyms.only_loose", "synonyms.rank", "names.acronym", "substitutions.changing"),
     *("names.fewer_extra_words", "margins.certain_rivals", "references.unshared"),
-    *("head.hierarchical", "codes.unshared", "ends.sorts_differ"),
+    *("head.hierarchical", "head.contrast", "codes.unshared", "ends.sorts_differ"),
     # Having something to compare counts against a pair, and its cosine then makes up for that.
     *("values.present",),
 )
@@ -23,7 +23,6 @@ _FIRM: dict[str, Direction] = {
     "references.direct": 2,
     "ends.domains_differ": -3,
     "ends.ranges_differ": -3,
-    "head.contrast": -2,
     "head.opposed": -2,
     "differences.inverse": -3,
 }

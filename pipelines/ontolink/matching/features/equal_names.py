@@ -6,7 +6,7 @@ from itertools import compress, count
 
 import numpy as np
 
-from ontolink.base.arrays import Bools, Floats, Ints, best_per_pair, ints
+from ontolink.base.arrays import Bools, Ints, best_per_pair, ints, margins
 from ontolink.base.text import is_acronym
 from ontolink.data.graph import Graph, Kind, Scope
 
@@ -35,21 +35,34 @@ def _rows_by_name(graph: Graph, wanted: set[str]) -> dict[tuple[int, str], list[
 
 def equal_names(source: Graph, target: Graph) -> tuple[Ints, Ints, Bools]:
     """Return the pairs of entities that share a name, and whether that settles each."""
-    found = [
-        (left, right, len(lefts) == len(rights) == 1 and _settles(source, left, target, right))
-        for lefts, rights in equal_name_rows(source, target)
-        for left in lefts
-        for right in rights
-    ]
-    settling: Floats = np.array([settles for _, _, settles in found], np.float32)
-    sources, targets, settling = best_per_pair(
+    found = []
+    for lefts, rights in equal_name_rows(source, target):
+        foremost = _foremost(source, lefts), _foremost(target, rights)
+        found += [
+            (left, right, _strength(source, left, target, right) if (left, right) == foremost else 0)
+            for left in lefts
+            for right in rights
+        ]
+    sources, targets, strengths = best_per_pair(
         source.name_table.owners[ints(left for left, _, _ in found)],
         target.name_table.owners[ints(right for _, right, _ in found)],
-        settling,
+        np.array([strength for _, _, strength in found], np.float32),
     )
-    # An entity whose names point to two different partners is settled by neither.
-    has_one_partner = (np.bincount(sources, settling)[sources] == 1) & (np.bincount(targets, settling)[targets] == 1)
-    return sources, targets, (settling > 0) & has_one_partner
+    # An entity whose names point equally to two different partners is settled by neither.
+    return sources, targets, np.minimum(margins(sources, strengths), margins(targets, strengths)) > 0
+
+
+def _foremost(graph: Graph, rows: list[int]) -> int | None:
+    """Return the only bearer of a name, or else the only one whose label it is."""
+    if len(rows) > 1:
+        rows = [row for row in rows if graph.name_table.names[row].scope is Scope.LABEL]
+    return rows[0] if len(rows) == 1 else None
+
+
+def _strength(source: Graph, left: int, target: Graph, right: int) -> int:
+    """Return 2 for two labels, 1 for a label and an exact synonym, and 0 where the equality settles nothing."""
+    scopes = source.name_table.names[left].scope, target.name_table.names[right].scope
+    return _settles(source, left, target, right) * (2 - max(scopes))
 
 
 def _settles(source: Graph, left: int, target: Graph, right: int) -> bool:

@@ -5,10 +5,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ontolink.base.arrays import Bools, Floats, Ints, distinct, ranks_within
-from ontolink.base.matrices import first_cells, sparse
-from ontolink.data.graph import Graph, Scope
+from ontolink.base.arrays import Bools, Floats, Ints, distinct, number_distinct, pair_keys, ranks_within
+from ontolink.base.text import FUNCTION_WORDS, stem
+from ontolink.base.word_table import shared_words
+from ontolink.data.graph import Family, Graph, Scope
 from ontolink.matching.features.name_pairs import NamePairs
+from ontolink.matching.features.term_vectors import name_words
 from ontolink.search import dense
 from ontolink.service.name_model import NameModel
 
@@ -17,13 +19,11 @@ _RANK_PENALTIES = np.array([0, 0.02, 0.04, 0.15], np.float32)
 _LEAST_PROBABILITY = 1e-4
 # Half precision gives the same cosines in half the memory, but NumPy is slow to convert it.
 _NAMES_IN_SINGLE_PRECISION = 150_000
-_RANKS_READ = 5
+# The names of instances are mostly in no vocabulary, so the head seldom overturns their order.
+_RANKS_READ, _INSTANCE_RANKS_READ = 5, 2
 _ALWAYS_READ = 0.88
-_PARENTS_READ = 8
-# How much grandparents and their parents count beside the parents, and all of them beside the label itself.
-_ANCESTOR_WEIGHTS = (0.7, 0.5)
-_CONTEXT_WEIGHT = 0.5
-_PAIRS_AT_ONCE = 100_000
+_POSSIBLE = 0.002
+_UNLIKELY_LOG_ODDS = -4
 
 
 class Meanings:
@@ -59,78 +59,71 @@ def log_odds(probabilities: Floats) -> Floats:
     return np.asarray(np.log(bounded / (1 - bounded)))
 
 
-def meaning_evidence(meanings: Meanings, names: NamePairs, sources: Ints, targets: Ints) -> dict[str, Floats]:
-    """Compare all names by their vectors. The head reads the nearest two of each pair, and the two spelt most alike."""
-    cosines = meanings.cosines(names)
-    nearest = names.best_positions(cosines + 2)
-    # That an acronym or a broader name is the same says little of the entities, so the head reads their other names.
-    is_telling = np.maximum(*names.ranks) < Scope.BROAD
-    read = distinct(
-        np.append(names.best_positions((cosines + 2) * is_telling), names.closest[is_telling[names.closest]])
-    )
-    read = read[_has_a_chance(names, cosines, sources, targets)[names.owners[read]]]
-    lefts, rights = (
-        list(map(graph.name_table.keys.__getitem__, rows[read].tolist()))
-        for graph, rows in zip(names.graphs, (names.left, names.right), strict=True)
-    )
-    relations = meanings.model.relations(lefts, rights, normalised=True)
-    same, hierarchical, different = np.zeros((3, len(cosines)), np.float32)
-    same[read], hierarchical[read] = relations.same, relations.broader + relations.narrower
-    different[read] = relations.different
-    likeliest = names.best_positions(same)
+class NameMeanings:
+    """What the name model says of some pairs' names. All are compared by their vectors, and the head reads a few."""
 
-    def by_pair(positions: Ints, values: Floats) -> Floats:
-        column = np.zeros(names.size, np.float32)
-        column[names.owners[positions]] = values[positions]
+    def __init__(self, meanings: Meanings, names: NamePairs, sources: Ints, targets: Ints) -> None:
+        self._model, self._names = meanings.model, names
+        self._is_instance = names.graphs[0].families[sources] == Family.INSTANCE
+        self._cosines = cosines = meanings.cosines(names)
+        self.nearest = self._by_pair(names.best_positions(cosines + 2), cosines)
+        """The cosine of each pair's nearest two names."""
+        scores = np.maximum(names.best(cosines), names.best(names.likeness))
+        worse_rank = np.maximum(*(ranks_within(rows, scores) for rows in (sources, targets)))
+        self.has_a_chance: Bools = (worse_rank < np.where(self._is_instance, _INSTANCE_RANKS_READ, _RANKS_READ)) | (scores >= _ALWAYS_READ)
+        """The pairs that are worth the head's time. The others count as different.
+
+        Most candidates in a large task are the nearest partner of an entity that has none, and far down that one's list.
+        """
+
+    def _by_pair(self, positions: Ints, values: Floats) -> Floats:
+        column = np.zeros(self._names.size, np.float32)
+        column[self._names.owners[positions]] = values[positions]
         return column
 
-    return {
-        "meaning.nearest": by_pair(nearest, cosines),
-        "meaning.labels": by_pair(np.flatnonzero(names.is_preferred), cosines),
-        "meaning.in_context": _gain_in_context(meanings, names.graphs, sources, targets),
-        "head.same": log_odds(by_pair(likeliest, same)),
-        "head.hierarchical": by_pair(likeliest, hierarchical),
-        "head.contrast": by_pair(likeliest, different),
-    }
-
-
-def _has_a_chance(names: NamePairs, cosines: Floats, sources: Ints, targets: Ints) -> Bools:
-    """Mark the pairs that are worth the head's time. The others count as different.
-
-    Most candidates in a large task are the nearest partner of an entity that has none, and far down that one's list.
-    """
-    scores = np.maximum(names.best(cosines), names.best(names.likeness))
-    worse_rank = np.maximum(*(ranks_within(rows, scores) for rows in (sources, targets)))
-    return np.asarray((worse_rank < _RANKS_READ) | (scores >= _ALWAYS_READ))
-
-
-def _gain_in_context(meanings: Meanings, graphs: tuple[Graph, Graph], sources: Ints, targets: Ints) -> Floats:
-    """Return how much nearer two labels come if one is read with those above it: "cortex" under "kidney"."""
-    gains = np.zeros((2, len(sources)), np.float32)
-    named = np.flatnonzero((graphs[0].name_table.counts[sources] > 0) & (graphs[1].name_table.counts[targets] > 0))
-    for gain, (graph, rows), (other, other_rows) in zip(
-        gains, sides := list(zip(graphs, (sources, targets), strict=True)), sides[::-1], strict=True
-    ):
-        parents = first_cells((graph.hierarchy + graph.typing + graph.domains).tocsr(), _PARENTS_READ)
-        to_labels = sparse(
-            graph.name_table.counts > 0,
-            np.arange(len(graph)),
-            graph.name_table.starts,
-            (len(graph), len(graph.name_table.keys) + 1),
+    def evidence(self) -> dict[str, Floats]:
+        """Have the head read the nearest two names of each pair, and the two that are spelt most alike."""
+        names, cosines = self._names, self._cosines
+        # That an acronym or a broader name is the same says little of the entities, so it reads their other names.
+        is_telling = np.maximum(*names.ranks) < Scope.BROAD
+        read = distinct(
+            np.append(names.best_positions((cosines + 2) * is_telling), names.closest[is_telling[names.closest]])
         )
-        placed = named[np.diff(parents.indptr)[rows[named]] > 0]
-        for part in np.array_split(placed, 1 + len(placed) // _PAIRS_AT_ONCE):
-            entities, inverse = np.unique(rows[part], return_inverse=True)
-            level = above = parents[entities]
-            for weight in _ANCESTOR_WEIGHTS:
-                above = above + weight * (level := first_cells(level @ parents, _PARENTS_READ))
-            above = (above @ to_labels).tocsr()
-            used = distinct(above.indices.astype(np.int64))
-            vectors = meanings.vectors(graph)
-            own = vectors[graph.name_table.starts[entities]].astype(np.float32)
-            context = dense.on_grid(above[:, used] @ vectors[used].astype(np.float32))
-            shift = dense.on_grid(own + _CONTEXT_WEIGHT * context) - own
-            gain[part] = dense.row_cosines(
-                shift, inverse, meanings.vectors(other), other.name_table.starts[other_rows[part]]
-            )
-    return np.asarray(gains.max(axis=0))
+        read = read[self.has_a_chance[names.owners[read]]]
+        lefts, rights = (
+            list(map(graph.name_table.keys.__getitem__, rows[read].tolist()))
+            for graph, rows in zip(names.graphs, (names.left, names.right), strict=True)
+        )
+        relations = self._model.relations(lefts, rights, normalised=True)
+        same, hierarchical, different = np.zeros((3, len(cosines)), np.float32)
+        same[read], hierarchical[read] = relations.same, relations.broader + relations.narrower
+        different[read] = relations.different
+        likeliest = names.best_positions(same)
+        is_possible = (same[likeliest] >= _POSSIBLE) & ~self._is_instance[names.owners[likeliest]]
+        return {
+            "meaning.nearest": self.nearest,
+            "meaning.labels": self._by_pair(np.flatnonzero(names.is_preferred), cosines),
+            "head.same": log_odds(self._by_pair(likeliest, same)),
+            "head.hierarchical": self._by_pair(likeliest, hierarchical),
+            "head.contrast": self._by_pair(likeliest, different),
+            **self._swapped_words(likeliest[is_possible]),
+        }
+
+    def _swapped_words(self, positions: Ints) -> dict[str, Floats]:
+        """Compare only the words in which two names differ. Among many shared words, one swap is easily overlooked."""
+        names, words = self._names, name_words(*self._names.graphs)
+        sides = words.texts(names.left[positions]), words.texts(names.right[positions] + len(names.graphs[0].name_table.keys))
+        sides = [side.only(~side.marked(FUNCTION_WORDS.__contains__)) for side in sides]
+        is_shared = shared_words(*(side.rewritten(stem) for side in sides))
+        left, right = (side.only(~shared) for side, shared in zip(sides, is_shared, strict=True))
+        swaps = np.flatnonzero((left.counts > 0) & (right.counts > 0))
+        cosines, same = np.zeros((2, names.size), np.float32)
+        if len(swaps):
+            texts, numbers = number_distinct([*left.texts(swaps).joined(), *right.texts(swaps).joined()])
+            keys, inverse = np.unique(pair_keys(*numbers.reshape(2, -1)), return_inverse=True)
+            lefts, rights, pairs = keys >> 32, keys & 0xFFFFFFFF, names.owners[positions[swaps]]
+            vectors = self._model.vectors(texts, normalised=True, dtype=np.float16)
+            cosines[pairs] = dense.row_cosines(vectors, lefts, vectors, rights)[inverse]
+            verdicts = self._model.relations([texts[row] for row in lefts], [texts[row] for row in rights], normalised=True)
+            same[pairs] = (log_odds(verdicts.same) - _UNLIKELY_LOG_ODDS).clip(0)[inverse]
+        return {"meaning.swapped_words": cosines, "head.swapped_words": same}

@@ -5,19 +5,21 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from rapidfuzz import distance, process
 
-from ontolink.base.arrays import Bools, Floats, Ints
+from ontolink.base.arrays import Bools, Floats, Ints, ints
 from ontolink.base.matrices import binary, row_dots, row_sums
-from ontolink.base.text import SIGNS, is_acronym, numbers_in, script_of
+from ontolink.base.text import SIGNS, is_acronym, number_of, script_of
+from ontolink.base.word_table import WordTable, shared_words
 from ontolink.data.graph import Scope
 from ontolink.data.word_frequencies import zipf_frequencies
 from ontolink.matching.features.name_pairs import NamePairs
 from ontolink.matching.features.substitutions import recurrences, substitution_counts
-from ontolink.matching.features.term_vectors import all_name_words, name_stems, word_space
+from ontolink.matching.features.term_vectors import all_name_words, name_stems, name_words, word_space
 
 Columns = dict[str, Floats]
 
 _NEGATIONS = frozenset({"no", "non", "not", "without", "except", "excluding"})
 _NEGATING_PREFIXES = ("non", "un", "in", "im", "ir", "dis", "anti", "a", "ab")
+_MIN_NEGATED_LETTERS = 4
 _EQUAL = 0.9999
 _MIN_MISSPELT_LETTERS = 5
 # In a graph of a few names, a word that two of them share is not therefore common.
@@ -66,39 +68,48 @@ class _ClosestNames:
         left, right = (binary(matrix[rows]) for matrix, rows in zip(self._space.members, self._rows, strict=True))
         self._shared = binary(left * right)
         self._only = binary((left - self._shared).tocsr()), binary((right - self._shared).tocsr())
+        self._words = self._of_pairs(name_words(*names.graphs))
+        self._leftovers = _unshared(*self._of_pairs(name_stems(*names.graphs)))
+        """The stems that each name has and the other lacks."""
+        self._rests = [side.joined("") for side in self._leftovers]
 
-    def _per_name(self, describe: Callable[[str, str], object]) -> list[np.ndarray]:
+    def _of_pairs(self, table: WordTable) -> tuple[WordTable, WordTable]:
+        return table.texts(self._rows[0]), table.texts(self._rows[1] + len(self._graphs[0].name_table.keys))
+
+    def _per_name(self, describe: Callable[[str, str], object], dtype: type = object) -> list[np.ndarray]:
         """Describe each distinct name once, from its text and its key, and return the two sides' descriptions."""
         sides = []
         for graph, (distinct, inverse) in zip(self._graphs, self._distinct, strict=True):
             names, keys = graph.name_table.names, graph.name_table.keys
             described = (describe(names[row].text, keys[row]) for row in distinct.tolist())
-            sides.append(np.fromiter(described, object, len(distinct))[inverse])
+            sides.append(np.fromiter(described, dtype, len(distinct))[inverse])
         return sides
 
+    def _keys(self, pairs: Ints) -> list[list[str]]:
+        return [
+            list(map(graph.name_table.keys.__getitem__, rows[pairs].tolist()))
+            for graph, rows in zip(self._graphs, self._rows, strict=True)
+        ]
+
     def columns(self, sources: Ints, targets: Ints, is_leading: Bools) -> Columns:
-        leftovers = self._leftovers()
-        left_rest, right_rest = (list(map("".join, side)) for side in leftovers)
         extra_counts = [row_sums(only) for only in self._only]
         return {
             **self._spellings(),
-            "names.initials": np.fromiter(map(_one_abbreviates_the_other, *leftovers), bool, len(left_rest)),
+            "names.initials": self._abbreviated(),
             "names.fewer_extra_words": np.minimum(np.minimum(*extra_counts), 3),
-            "names.extra_words_alike": _similarities(left_rest, right_rest, distance.Indel.normalized_similarity),
-            "names.extra_words_begin_alike": _similarities(
-                left_rest, right_rest, distance.Prefix.normalized_similarity
-            ),
-            "names.misspelt": self._misspelt(left_rest, right_rest),
+            "names.extra_words_alike": _similarities(*self._rests, distance.Indel.normalized_similarity),
+            "names.extra_words_begin_alike": _similarities(*self._rests, distance.Prefix.normalized_similarity),
+            "names.misspelt": self._misspelt(),
             "names.extra_words_common": self._commonness(),
-            **self._differences(left_rest, right_rest),
+            **self._differences(),
             "structure.extra_words_in_context": self._in_context(sources, targets) / np.maximum(sum(extra_counts), 1),
             **self._substitutions(np.maximum(*extra_counts), is_leading),
         }
 
     def _spellings(self) -> Columns:
         keys = self._per_name(lambda _, key: key.replace(" ", ""))
-        acronyms = self._per_name(lambda text, _: is_acronym(text))
-        scripts = self._per_name(lambda _, key: script_of(key))
+        acronyms = self._per_name(lambda text, _: is_acronym(text), bool)
+        scripts = self._per_name(lambda _, key: "LATIN" if key.isascii() else script_of(key))
         edit = distance.Indel.normalized_similarity
         return {
             "names.edit": _similarities(keys[0].tolist(), keys[1].tolist(), edit),
@@ -107,43 +118,55 @@ class _ClosestNames:
             "names.acronym": (acronyms[0] | acronyms[1]).astype(np.float32),
         }
 
-    def _differences(self, left_rest: list[str], right_rest: list[str]) -> Columns:
-        numbers = self._per_name(lambda _, key: numbers_in(key.split()))
-        signs = self._per_name(lambda _, key: SIGNS.intersection(key.split()))
-        negated = self._per_name(lambda _, key: not _NEGATIONS.isdisjoint(key.split()))
+    def _abbreviated(self) -> Bools:
+        """Mark the pairs in which one name's only word of its own is the initials of the other's."""
+        found, lengths = np.zeros(len(self._rows[0]), bool), ints(map(len, self._leftovers[0].vocabulary))
+        for short, long in (self._leftovers, self._leftovers[::-1]):
+            pairs = np.flatnonzero((short.counts == 1) & (long.counts > 1))
+            pairs = pairs[lengths[short.words[short.starts[pairs]]] == long.counts[pairs]]
+            spelt_out = long.texts(pairs).joined()
+            found[pairs] = [
+                letters == "".join(word[0] for word in words.split())
+                for letters, words in zip(short.texts(pairs).joined(), spelt_out, strict=True)
+            ]
+        return found
+
+    def _differences(self) -> Columns:
+        written = name_words(*self._graphs).rewritten(number_of)
+        numbers = self._of_pairs(written.only(written.marked(bool)))
+        own_numbers = [side.counts for side in _unshared(*numbers)]
+        own_signs = _unshared(*(side.only(side.marked(SIGNS.__contains__)) for side in self._words))
+        signs_differ = own_signs[0].counts + own_signs[1].counts > 0
+        negated = [side.count(side.marked(_NEGATIONS.__contains__)) > 0 for side in self._words]
         qualifiers = self._per_name(lambda text, _: text.partition("(")[2].casefold())
-        has_own = (numbers[0] - numbers[1]).astype(bool), (numbers[1] - numbers[0]).astype(bool)
+        is_inverse, has_prefix = np.zeros((2, len(signs_differ)), bool)
         # Only where the words are otherwise the same: "author of" is no inverse of "writes".
-        alike = np.flatnonzero([not (left or right) for left, right in zip(left_rest, right_rest, strict=True)])
-        keys = (
-            [graph.name_table.keys[row] for row in rows[alike].tolist()]
-            for graph, rows in zip(self._graphs, self._rows, strict=True)
-        )
-        is_inverse = np.zeros(len(left_rest), bool)
-        is_inverse[alike] = list(map(_are_inverses, *keys))
-        has_prefix = np.fromiter(map(_one_negates_the_other, left_rest, right_rest), bool, len(left_rest))
+        alike = np.flatnonzero(self._leftovers[0].counts + self._leftovers[1].counts == 0)
+        is_inverse[alike] = list(map(_are_inverses, *self._keys(alike)))
+        lefts, rights = self._rests
+        ends_alike = np.flatnonzero(_similarities(lefts, rights, distance.Postfix.similarity) >= _MIN_NEGATED_LETTERS)
+        has_prefix[ends_alike] = [_one_negates_the_other(lefts[pair], rights[pair]) for pair in ends_alike.tolist()]
         return {
-            "differences.numbers": has_own[0] & has_own[1],
-            "differences.one_number": has_own[0] != has_own[1],
-            "differences.signs": signs[0] != signs[1],
-            "differences.signed_number": (signs[0] != signs[1]) & (numbers[0] & numbers[1]).astype(bool),
+            "differences.numbers": (own_numbers[0] > 0) & (own_numbers[1] > 0),
+            "differences.one_number": (own_numbers[0] > 0) != (own_numbers[1] > 0),
+            "differences.signs": signs_differ,
+            "differences.signed_number": signs_differ & (numbers[0].counts > own_numbers[0]),
             "differences.inverse": is_inverse,
             "differences.negation": (negated[0] != negated[1]) | has_prefix,
             "differences.qualifiers": (qualifiers[0] != qualifiers[1]) & (qualifiers[0] != "") & (qualifiers[1] != ""),
         }
 
-    def _misspelt(self, left_rest: list[str], right_rest: list[str]) -> Bools:
+    def _misspelt(self) -> Bools:
         """Mark the names that differ by one slip in one long word, unless both forms are words: adduct and abduct."""
-        slips = process.cpdist(left_rest, right_rest, scorer=distance.OSA.distance, score_cutoff=1)
-        keys, differing = [graph.name_table.keys for graph in self._graphs], {}
-        for pair in np.flatnonzero(np.ravel(slips) == 1).tolist():
-            left, right = (set(side[rows[pair]].split()) for side, rows in zip(keys, self._rows, strict=True))
-            words = left ^ right
+        slips = process.cpdist(*self._rests, scorer=distance.OSA.distance, score_cutoff=1)
+        pairs, differing = np.flatnonzero(np.ravel(slips) == 1), {}
+        for pair, left, right in zip(pairs.tolist(), *self._keys(pairs), strict=True):
+            words = set(left.split()) ^ set(right.split())
             if len(words) == 2 and all(word.isalpha() and len(word) >= _MIN_MISSPELT_LETTERS for word in words):
                 differing[pair] = words
-        known = zipf_frequencies(set().union(*differing.values()), "en", "small") if differing else {}
-        is_misspelt = np.zeros(len(left_rest), bool)
-        is_misspelt[[pair for pair, words in differing.items() if len(words & known.keys()) == 1]] = True
+        known = zipf_frequencies(set().union(*differing.values()), "en", "small").keys() if differing else ()
+        is_misspelt = np.zeros(len(self._rows[0]), bool)
+        is_misspelt[[pair for pair, words in differing.items() if sum(word in known for word in words) == 1]] = True
         return is_misspelt
 
     def _commonness(self) -> Floats:
@@ -154,15 +177,6 @@ class _ClosestNames:
             shares = only @ ((uses - 1).clip(0) / (members.shape[0] + _IMAGINED_NAMES)) / np.maximum(counts[side], 1)
             found += np.sqrt(shares) * (counts[1 - side] == 0)
         return found
-
-    def _leftovers(self) -> tuple[list[list[str]], list[list[str]]]:
-        left_stems, right_stems = name_stems(*self._graphs)
-        lefts, rights = [], []
-        for left_row, right_row in zip(self._rows[0].tolist(), self._rows[1].tolist(), strict=True):
-            left, right = left_stems[left_row], right_stems[right_row]
-            lefts.append([stem for stem in left if stem not in right])
-            rights.append([stem for stem in right if stem not in left])
-        return lefts, rights
 
     def _in_context(self, sources: Ints, targets: Ints) -> Floats:
         """Count the extra words that the other entity has in its synonyms or its parents' names."""
@@ -189,14 +203,15 @@ class _ClosestNames:
         }
 
 
-def _one_abbreviates_the_other(left: list[str], right: list[str]) -> bool:
-    short, long = (left, right) if len(left) < len(right) else (right, left)
-    return len(short) == 1 and len(short[0]) == len(long) and short[0] == "".join([word[0] for word in long])
+def _unshared(left: WordTable, right: WordTable) -> tuple[WordTable, WordTable]:
+    """Keep the words that the other table lacks in its text at that position."""
+    in_right, in_left = shared_words(left, right)
+    return left.only(~in_right), right.only(~in_left)
 
 
 def _one_negates_the_other(left: str, right: str) -> bool:
     shorter, longer = (left, right) if len(left) < len(right) else (right, left)
-    return len(shorter) > 3 and longer.endswith(shorter) and longer.removesuffix(shorter) in _NEGATING_PREFIXES
+    return len(shorter) >= _MIN_NEGATED_LETTERS and longer.endswith(shorter) and longer.removesuffix(shorter) in _NEGATING_PREFIXES
 
 
 def _are_inverses(*keys: str) -> bool:

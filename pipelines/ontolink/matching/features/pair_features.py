@@ -3,6 +3,7 @@
 import numpy as np
 
 from ontolink.base.arrays import Bools, Floats, Ints, margins, ranks_within, sigmoid
+from ontolink.base.machine import in_background
 from ontolink.data.alignment import Alignment
 from ontolink.data.graph import Family
 from ontolink.matching.features.base_rate import base_rates
@@ -19,25 +20,19 @@ from ontolink.matching.features.likeness import (
     rough_scores,
     with_likely_anchors,
 )
-from ontolink.matching.features.meaning import Meanings, log_odds, meaning_evidence
+from ontolink.matching.features.meaning import Meanings, NameMeanings, log_odds
 from ontolink.matching.features.name_comparison import name_evidence
 from ontolink.matching.features.name_pairs import NamePairs
 from ontolink.matching.features.records import column_weights
 from ontolink.matching.features.structure import Anchored
+from ontolink.matching.features.surroundings import SURROUNDING_FEATURES, surrounding_evidence
 from ontolink.service.problem import IS_INSTANCE
 
 FEATURE_VERSION = 2
 """Raise it on dropping a feature, or on changing what one means."""
 NAME_MODEL_FEATURES = (
-    *(
-        "meaning.nearest",
-        "meaning.labels",
-        "meaning.in_context",
-        "head.same",
-        "head.hierarchical",
-        "head.contrast",
-        "head.opposed",
-    ),
+    *("meaning.nearest", "meaning.labels", "meaning.swapped_words", *SURROUNDING_FEATURES),
+    *("head.same", "head.hierarchical", "head.contrast", "head.opposed", "head.swapped_words"),
     *("margins.head_worse", "margins.head_better", "task.mixture"),
 )
 """The features that only English tasks have."""
@@ -49,6 +44,7 @@ PARTIALLY_LABELLED = "task.partially_labelled"
 and not the others, learns that the best candidate is then nearly always right."""
 
 _RESPELT_LOG_ODDS = 5.0
+_LIKELY_LOG_ODDS = 1.4
 _SURE_LOG_ODDS = 2.5
 # Log-odds are divided by these before they are squashed, so that a lead among two high scores still shows.
 _HEAD_MARGIN_SCALE = 3
@@ -68,11 +64,11 @@ def pair_features(
     """
     source, target = names.graphs
     contents, cosines = content_evidence(source, sources, target, targets), evidence_column(alignment, MEANING)
+    by_model = _by_encoder(np.full(len(sources), np.nan) if meanings else cosines)
     if meanings:
-        by_model = _by_encoder(np.full(len(sources), np.nan)) | meaning_evidence(meanings, names, sources, targets)
-        cosines = by_model["meaning.nearest"]
-    else:
-        by_model = _by_encoder(cosines)
+        read = NameMeanings(meanings, names, sources, targets)
+        # The server works while this process compares the spellings.
+        asked, cosines = in_background(lambda: _by_name_model(meanings, read, names, sources, targets)), read.nearest
     alike = likeness(name_likeness := names.best(names.likeness), content_likeness(contents), cosines)
     earlier = evidence_column(alignment, ROUGH_SCORE)
     anchors = with_likely_anchors(certain, sources, targets, np.where(np.isnan(earlier), alike, earlier))
@@ -93,10 +89,13 @@ def pair_features(
         IS_PROPERTY: families == Family.PROPERTY,
         PARTIALLY_LABELLED: np.zeros(len(sources)),
     }
+    if meanings:
+        columns |= asked.result()
     same = columns["head.same"]
     if meanings:
-        # The head reads word pieces, to which a slip of one letter or a missing space is another word.
+        # The head reads word pieces, to which a slip of one letter, a missing space or initials are another word.
         is_respelt = columns["names.misspelt"] + columns["names.equal_without_spaces"] > columns["differences.numbers"]
+        is_respelt |= (columns["names.initials"] > 0) & (columns["names.wording"] > 0)
         is_respelt &= columns["differences.only_acronyms"] == 0
         same = columns["head.same"] = np.where(is_respelt, np.maximum(same, _RESPELT_LOG_ODDS), same)
         # Like spelling misleads where names share some words and swap another: front light and rear light. Instances'
@@ -125,7 +124,16 @@ def pair_features(
     columns["margins.meaning_across_scripts"] = columns["names.other_script"] * columns["margins.meaning_worse"]
     columns["meaning.across_scripts"] = columns["names.other_script"] * columns["meaning.cosine"]
     columns["margins.assigned"] = _assigned(sources, targets, rough, families == Family.INSTANCE)
-    return {name: column.astype(np.float32, copy=False) for name, column in columns.items()}
+    # One by one, so that a large task never holds every column twice. Flags stay as small as they are.
+    for name, column in columns.items():
+        columns[name] = column if column.itemsize == 1 else column.astype(np.float32, copy=False)
+    return columns
+
+
+def _by_name_model(meanings: Meanings, read: NameMeanings, names: NamePairs, sources: Ints, targets: Ints) -> dict[str, Floats]:
+    columns = read.evidence()
+    is_likely = columns["head.same"] > _LIKELY_LOG_ODDS
+    return columns | surrounding_evidence(meanings, names.graphs, sources, targets, read.has_a_chance, is_likely)
 
 
 def _by_encoder(cosines: Floats) -> dict[str, Floats]:

@@ -21,7 +21,7 @@ _MAX_DEGREE = 40
 _LEAD_SCALE = 4
 _VALUES_READ = 6
 _TEXT_CHARACTERS = 100
-_PAIRS_PER_PART = 250_000
+_PAIRS_PER_PART = 100_000
 
 
 def token_budget(source: Graph, target: Graph) -> int:
@@ -33,8 +33,9 @@ class MatchingProblems:
     """The features of an alignment's rows. Each source entity is a mention, and the certain pairs are decided ones."""
 
     def __init__(
-        self, source: Graph, target: Graph, alignment: Alignment, certain: Alignment, meanings: Meanings | None
+        self, source: Graph, target: Graph, alignment: Alignment, certain: Alignment, meanings: Meanings | None, *, with_texts: bool = True
     ) -> None:
+        self._with_texts = with_texts
         self._source, self._target = source, target
         self._sources, self._targets = source.rows(alignment.sources), target.rows(alignment.targets)
         names = NamePairs(source, self._sources, target, self._targets)
@@ -47,16 +48,15 @@ class MatchingProblems:
 
     def whole(self) -> tuple[Problem, Ints]:
         """Return one problem, and the position of each of the alignment's rows among its candidates."""
-        return self._problem(np.arange(len(self._sources)))
+        return self.part(np.arange(len(self._sources)))
 
-    def parts(self) -> Iterator[tuple[Ints, Problem, Ints]]:
-        """Yield some rows of the alignment, their problem and their positions, so that no request is huge."""
+    def parts(self) -> Iterator[Ints]:
+        """Divide the alignment's rows by their source, so that no request is huge."""
         part_numbers = np.cumsum(np.bincount(self._sources))[self._sources] // _PAIRS_PER_PART
-        for number in np.unique(part_numbers):
-            rows = np.flatnonzero(part_numbers == number)
-            yield rows, *self._problem(rows)
+        return (np.flatnonzero(part_numbers == number) for number in np.unique(part_numbers))
 
-    def _problem(self, rows: Ints) -> tuple[Problem, Ints]:
+    def part(self, rows: Ints) -> tuple[Problem, Ints]:
+        """Do `whole` for some rows."""
         source, target, sources = self._source, self._target, self._sources[rows]
         votes = np.isin(self._certain[0], source.neighbours[np.unique(sources)].indices)
         # An entity with a certain partner and further candidates is two mentions, and its edges go to the decided one.
@@ -73,11 +73,13 @@ class MatchingProblems:
 
         texts = Texts()
         names = np.full((2, len(order)), texts.add(""))
-        for column, graph, name_rows in zip(names, (source, target), self._closest_names[:, rows], strict=True):
-            distinct, inverse = np.unique(name_rows[name_rows >= 0], return_inverse=True)
-            column[positions[name_rows >= 0]] = ints(map(texts.add, graph.name_table.readable(distinct)))[inverse]
-        contexts = [texts.add(entity_text(source.entities[row])) for row in mention_rows.tolist()]
-        descriptions = [texts.add(entity_text(target.entities[row])) for row in entity_rows.tolist()]
+        contexts, descriptions = [0] * len(mention_rows), [0] * len(entity_rows)
+        if self._with_texts:
+            for column, graph, name_rows in zip(names, (source, target), self._closest_names[:, rows], strict=True):
+                distinct, inverse = np.unique(name_rows[name_rows >= 0], return_inverse=True)
+                column[positions[name_rows >= 0]] = ints(map(texts.add, graph.name_table.readable(distinct)))[inverse]
+            contexts = [texts.add(entity_text(source.entities[row])) for row in mention_rows.tolist()]
+            descriptions = [texts.add(entity_text(target.entities[row])) for row in entity_rows.tolist()]
         candidates = Candidates(
             mentions[order].tolist(),
             entities[order].tolist(),

@@ -43,7 +43,8 @@ class Anchored:
 
     def propose(self, sources: Ints, targets: Ints, k: int) -> tuple[Ints, Ints, Floats]:
         """Return the k best supported partners of each of these sources among these targets, and the reverse."""
-        return nearest_both_ways(self._neighbourhoods[0], sources, self._neighbourhoods[1], targets, k)
+        left, right = self._neighbourhoods
+        return nearest_both_ways(left, sources, right, targets, k, one_to_one=True)
 
     def evidence(self, sources: Ints, targets: Ints) -> dict[str, Floats]:
         """For each sort of edge, return the agreement of the anchored entities that it leads to."""

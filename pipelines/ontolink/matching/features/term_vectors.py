@@ -3,15 +3,17 @@
 import re
 from collections.abc import Callable
 from functools import wraps
+from itertools import chain
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ontolink.base.matrices import Matrix, cells, row_sums, scale_rows, sparse, unit_rows
-from ontolink.base.text import content_stems, normalise, split_iri, squeezed, stems
+from ontolink.base.matrices import Matrix, cells, empty_rows, row_sums, scale_rows, sparse, unit_rows
+from ontolink.base.text import normalise, split_iri, squeezed, words
+from ontolink.base.word_table import WordTable, stem_table
 from ontolink.data.graph import Entity, Graph, Kind
-from ontolink.search.sparse import TermSpace, trigram_terms, word_terms
+from ontolink.search.sparse import Terms, TermSpace, table_terms, trigram_terms, word_terms
 
 Result = TypeVar("Result")
 Sides = tuple[Matrix, Matrix]
@@ -38,9 +40,9 @@ def once_per_pair(compute: Callable[[Graph, Graph], Result]) -> Callable[[Graph,
     return remembered
 
 
-def _by_words(source: Graph, target: Graph, terms_of: Callable[[Entity], list[str]]) -> Sides:
-    left, right = TermSpace(*(word_terms(map(terms_of, graph)) for graph in (source, target))).members
-    return left, right
+def _by_side(table: WordTable, source_size: int) -> list[Terms]:
+    """Part a table that has the source's texts, and then the target's."""
+    return [table_terms(table.texts(rows)) for rows in np.split(np.arange(len(table.counts)), [source_size])]
 
 
 @once_per_pair
@@ -51,18 +53,21 @@ def spelling_vectors(source: Graph, target: Graph) -> Sides:
 
 
 @once_per_pair
-def name_stems(source: Graph, target: Graph) -> tuple[list[list[str]], list[list[str]]]:
-    """One list per name: its distinct stems."""
-    left, right = (
-        [list(dict.fromkeys(stems(key.split()))) for key in graph.name_table.keys] for graph in (source, target)
-    )
-    return left, right
+def name_words(source: Graph, target: Graph) -> WordTable:
+    """The words of the source's names, and then of the target's."""
+    return WordTable.of([*source.name_table.keys, *target.name_table.keys])
+
+
+@once_per_pair
+def name_stems(source: Graph, target: Graph) -> WordTable:
+    """The distinct stems of each text of `name_words`."""
+    return stem_table(name_words(source, target)).without_repeats()
 
 
 @once_per_pair
 def word_space(source: Graph, target: Graph) -> TermSpace:
     """The stems of all names; its members have one row per name."""
-    return TermSpace(*map(word_terms, name_stems(source, target)))
+    return TermSpace(*_by_side(name_stems(source, target), len(source.name_table.keys)))
 
 
 @once_per_pair
@@ -79,10 +84,11 @@ def all_name_words(source: Graph, target: Graph) -> Sides:
 def definition_vectors(source: Graph, target: Graph) -> Sides:
     """One row per entity: the stems of its first definition."""
     if not all(any(entity.definitions for entity in graph) for graph in (source, target)):
-        return _by_words(source, target, lambda _: [])
-    return _by_words(
-        source, target, lambda entity: content_stems("".join(entity.definitions[:1])[:_DEFINITION_CHARACTERS])
-    )
+        return empty_rows(len(source)), empty_rows(len(target))
+    openings = ("".join(entity.definitions[:1])[:_DEFINITION_CHARACTERS] for entity in chain(source, target))
+    table = stem_table(WordTable.of([" ".join(words(text)) for text in openings]))
+    left, right = TermSpace(*_by_side(table, len(source))).members
+    return left, right
 
 
 def identifier_key(identifier: str) -> str:
@@ -97,10 +103,15 @@ def identifier_key(identifier: str) -> str:
 def cross_reference_vectors(source: Graph, target: Graph) -> tuple[Sides, Sides]:
     """One row per entity: the identifiers that it cites, and then its own."""
     graphs = (source, target)
-    cited = [word_terms([*map(identifier_key, entity.cross_references)] for entity in graph) for graph in graphs]
+    if not any(entity.cross_references for entity in chain(*graphs)):
+        return (nothing := (empty_rows(len(source)), empty_rows(len(target)))), nothing
+    cited = [
+        word_terms(entity.cross_references and [*map(identifier_key, entity.cross_references)] for entity in graph)
+        for graph in graphs
+    ]
     space = TermSpace(*cited)
     left, right = (
-        space.vectors(word_terms([identifier_key(entity.iri)] if len(other.codes) else [] for entity in graph))
+        space.vectors(word_terms([identifier_key(entity.iri)] if len(other.codes) else () for entity in graph))
         for graph, other in zip(graphs, reversed(cited), strict=True)
     )
     return (space.members[0], space.members[1]), (left, right)

@@ -35,7 +35,7 @@ class ContentMatcher(DoubtfulPairStage):
         ]
         found = []
         for (left, right), min_similarity in views:
-            lefts, rights, scores = nearest_both_ways(left, sources, right, targets, self.top_k)
+            lefts, rights, scores = nearest_both_ways(left, sources, right, targets, self.top_k, one_to_one=True)
             kept = scores >= min_similarity
             found.append((lefts[kept], rights[kept], np.minimum(scores[kept], MAX_DOUBTFUL)))
         proposed = propose(source, target, *map(np.concatenate, zip(*found, strict=True)))

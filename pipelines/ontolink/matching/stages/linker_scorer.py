@@ -4,13 +4,16 @@ import logging
 
 import numpy as np
 
-from ontolink.base.arrays import sigmoid
+from ontolink.base.arrays import Ints, sigmoid
+from ontolink.base.machine import in_turns
 from ontolink.data.alignment import Alignment
 from ontolink.data.graph import Graph
 from ontolink.matching.features.pairs_to_problem import MatchingProblems
 from ontolink.matching.model_choice import ModelChoice, chosen
 from ontolink.matching.stages.base import DoubtfulPairStage
 from ontolink.service.client import Models
+from ontolink.service.problem import Problem
+from ontolink.service.protocol import Verdicts
 
 logger = logging.getLogger(__name__)
 
@@ -49,11 +52,16 @@ class LinkerScorer(DoubtfulPairStage):
         if not len(doubtful):
             return doubtful
         model = chosen(self.model, source, target)
-        problems = MatchingProblems(source, target, doubtful, certain, model.meanings(self.server))
+        # The shipped checkpoints read no text.
+        problems = MatchingProblems(source, target, doubtful, certain, model.meanings(self.server), with_texts=bool(model.folder))
         confidences = np.zeros(len(doubtful))
         mentions = encoded = propagated = 0
-        for rows, problem, positions in problems.parts():
-            verdicts = model.score(self.server, problem)
+
+        def score(rows: Ints) -> tuple[Ints, Problem, Ints, Verdicts]:
+            problem, positions = problems.part(rows)
+            return rows, problem, positions, model.score(self.server, problem)
+
+        for rows, problem, positions, verdicts in in_turns(score, problems.parts()):
             confidences[rows] = np.array(verdicts.confidences)[positions]
             mentions += problem.mentions.decided.count(False)
             encoded += verdicts.encoded_mentions
@@ -62,9 +70,10 @@ class LinkerScorer(DoubtfulPairStage):
             "Of %s entities with candidates, %s went through an encoder and %s through belief propagation",
             *(f"{count:,}" for count in (mentions, encoded, propagated)),
         )
-        shown = {label: problems.features[name].astype(np.float64).round(3) for label, name in _SHOWN_EVIDENCE.items()}
+        shown = {label: problems.features[name] for label, name in _SHOWN_EVIDENCE.items()}
         if model.is_english:
-            shown["SameMeaning"] = sigmoid(problems.features["head.same"]).astype(np.float64).round(3)
-            shown["BroaderOrNarrower"] = problems.features["head.hierarchical"].astype(np.float64).round(3)
-        explained = {label: np.where(column > 0, column, np.nan) for label, column in shown.items()}
+            shown["SameMeaning"] = sigmoid(problems.features["head.same"])
+            shown["BroaderOrNarrower"] = problems.features["head.hierarchical"]
+        rounded = ((label, column.astype(np.float64).round(3)) for label, column in shown.items() if column.any())
+        explained = {label: np.where(column > 0, column, np.nan) for label, column in rounded}
         return doubtful.with_evidence(explained).rescored(self.name, confidences)

@@ -1,8 +1,11 @@
 """The stage that proposes pairs whose names mean the same, however they are spelt."""
 
+from collections.abc import Sequence
+from functools import partial
+
 import numpy as np
 
-from ontolink.base.arrays import Bools, Floats, Ints, best_per_pair, top_both_ways
+from ontolink.base.arrays import Bools, Ints, best_per_pair, top_both_ways
 from ontolink.data.alignment import Alignment
 from ontolink.data.graph import Family, Graph
 from ontolink.matching.features.certain import MAX_DOUBTFUL
@@ -14,7 +17,7 @@ from ontolink.matching.stages.base import DoubtfulPairStage
 from ontolink.matching.stages.recall import matchable, propose, unsettled
 from ontolink.matching.stages.translations import with_translations
 from ontolink.search import dense
-from ontolink.search.sparse import WIDER_SEARCH, dwarfs
+from ontolink.search.both_ways import Neighbours, both_ways
 from ontolink.service.client import Models
 
 _MIN_COSINE = 0.4
@@ -45,15 +48,8 @@ class MeaningMatcher(DoubtfulPairStage):
         free = unsettled(source, target, certain)
         asking = [np.isin(np.arange(len(graph)), rows) for graph, rows in zip((source, target), free, strict=True)]
         offered = matchable(source, target) if self.keep_rivals else asking
-        is_lopsided = not self.keep_rivals and dwarfs(len(free[1]), len(free[0]))
-        width = WIDER_SEARCH * self.top_k if is_lopsided else self.top_k
-        forward = _nearest(meanings, source, asking[0], target, offered[1], width)
-        if is_lopsided:
-            asking[1] = np.isin(np.arange(len(target)), forward[1])
-        backward = _nearest(meanings, target, asking[1], source, offered[0], self.top_k)
-        sources, targets, cosines = best_per_pair(
-            np.append(forward[0], backward[1]), np.append(forward[1], backward[0]), np.append(forward[2], backward[2])
-        )
+        found = [self._nearest(meanings, (source, target), asking, offered, family) for family in Family]
+        sources, targets, cosines = best_per_pair(*map(np.concatenate, zip(*found, strict=True)))
         kept = top_both_ways(sources, targets, cosines, self.top_k)
         result = doubtful.union(
             propose(source, target, sources[kept], targets[kept], cosines[kept].clip(0, MAX_DOUBTFUL))
@@ -61,21 +57,26 @@ class MeaningMatcher(DoubtfulPairStage):
         names = NamePairs(source, source.rows(result.sources), target, target.rows(result.targets))
         return result.with_evidence({MEANING: names.best(meanings.cosines(names)).astype(np.float64).round(4)})
 
+    def _nearest(
+        self, meanings: Meanings, graphs: tuple[Graph, Graph], asking: Sequence[Bools], offered: Sequence[Bools], family: Family
+    ) -> Neighbours:
+        """Search among the names of one family of kinds, and return the entities that carry them."""
+        may_ask = [marked[graph.name_table.owners] for graph, marked in zip(graphs, asking, strict=True)]
 
-def _nearest(
-    meanings: Meanings, graph: Graph, asking: Bools, other: Graph, offered: Bools, k: int
-) -> tuple[Ints, Ints, Floats]:
-    """Search among the names of each family of kinds, and return the entities that carry them."""
-    found = []
-    for family in Family:
-        queries = _first_names(graph, asking & (graph.families == family))
-        items = _first_names(other, offered & (other.families == family))
-        rows, columns, cosines = dense.nearest(meanings.vectors(graph)[queries], meanings.vectors(other)[items], k)
-        near = cosines >= _MIN_COSINE
-        owners = graph.name_table.owners[queries[rows[near]]], other.name_table.owners[items[columns[near]]]
-        found.append((*owners, cosines[near]))
-    entities, partners, scores = map(np.concatenate, zip(*found, strict=True))
-    return entities, partners, scores
+        def search(side: int, queries: Ints, items: Ints, k: int) -> Neighbours:
+            places = np.flatnonzero(may_ask[side][queries])
+            own, other = meanings.vectors(graphs[side]), meanings.vectors(graphs[1 - side])
+            rows, columns, cosines = dense.nearest(own[queries[places]], other[items], k)
+            near = cosines >= _MIN_COSINE
+            return places[rows[near]], columns[near], cosines[near]
+
+        lefts, rights = (
+            _first_names(graph, marked & (graph.families == family)) for graph, marked in zip(graphs, offered, strict=True)
+        )
+        lefts, rights, cosines = both_ways(
+            partial(search, 0), partial(search, 1), lefts, rights, self.top_k, not self.keep_rivals
+        )
+        return graphs[0].name_table.owners[lefts], graphs[1].name_table.owners[rights], cosines
 
 
 def _first_names(graph: Graph, wanted: Bools) -> Ints:
