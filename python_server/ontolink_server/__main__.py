@@ -22,7 +22,7 @@ from ontolink_server.lifetime import AT_END, end_with_parent
 _SPARE_THREADS = 4
 # For callers that keep a connection open between requests.
 _IDLE_CONNECTIONS = 100
-_PRIVATE_BUFFER_BYTES = 1 << 27
+_BUFFER_BYTES, _PRIVATE_BUFFER_BYTES = 1 << 20, 1 << 27
 
 logger = logging.getLogger("ontolink_server")
 
@@ -86,6 +86,8 @@ def _serve(settings: ServerSettings) -> None:
         private=settings.private,
     )
     threads = RUNNING + settings.queue + _SPARE_THREADS
+    # Larger messages wait on disk. A private server has only one caller to keep in memory.
+    in_memory = _PRIVATE_BUFFER_BYTES if settings.private else _BUFFER_BYTES
     waitress.serve(
         app,
         sockets=[listener],
@@ -96,8 +98,8 @@ def _serve(settings: ServerSettings) -> None:
         max_request_body_size=MAX_REQUEST_BYTES,
         # In pieces of the default 8 kB, a large training request takes minutes to arrive.
         recv_bytes=1 << 20,
-        # A private server has one caller, whose large messages need not wait on disk.
-        **(dict.fromkeys(("inbuf_overflow", "outbuf_overflow"), _PRIVATE_BUFFER_BYTES) if settings.private else {}),
+        inbuf_overflow=in_memory,
+        outbuf_overflow=in_memory,
         _quiet=True,
     )
 

@@ -99,3 +99,12 @@ def test_a_passage_holds_its_mention(text, data):
     end = data.draw(st.integers(start + 1, len(text)))
     context, offset = Passages(text).context(ontolink.Mention(start, end))
     assert context[offset : offset + end - start] == text[start:end]
+
+
+def test_a_place_in_a_short_list_is_linked_with_confidence(server):
+    kb = graph_from("id,label\nlima,Lima\ncusco,Cusco\nperu,Peru\n")
+    (linked,) = ontolink.link(["The bus left Lima early and reached Cusco the next day."], kb, server=server)
+    assert [(mention.entity, mention.confidence > 0.5) for mention in linked.mentions] == [
+        ("lima", True),
+        ("cusco", True),
+    ]

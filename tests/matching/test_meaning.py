@@ -120,3 +120,25 @@ def test_a_shared_acronym_is_not_enough(server):
     source = diseases("s", "myelodysplastic syndrome")
     assert ("s", "t") not in ontolink.match(source, diseases("t", "Miller-Dieker lissencephaly"), server=server).pairs()
     assert ("s", "t") in ontolink.match(source, diseases("t", "myelodysplasia"), server=server).pairs()
+
+
+def test_an_identical_label_beats_another_entitys_synonym(server):
+    rival = Entity("rival", Kind.CONCEPT, (Name("hereditary deafness"), Name("deafness", Scope.EXACT)))
+    source, target = Graph(terms("s", ["deafness", *SHARED])), Graph([*terms("t", ["Deafness", *SHARED]), rival])
+    found = {(cell.source, cell.target): cell.confidence for cell in ontolink.match(source, target, server=server)}
+    assert found["s0", "t0"] == 1
+
+
+def test_initials_stand_for_their_words(server):
+    assert (pair := ("HR manager", "human resources manager")) in matched(server, [*SYNONYMS, pair])
+
+
+def test_a_definition_that_fits_the_other_label_speaks_for_the_pair(server):
+    def confidence(definition):
+        trunk = Entity("s", Kind.CONCEPT, (Name("boot"),), definitions=(definition,))
+        graphs = Graph([trunk, *terms("s", SHARED)]), Graph(terms("t", ["car boot", *SHARED]))
+        return next(
+            cell.confidence for cell in ontolink.match(*graphs, server=server, threshold=0) if cell.source == "s"
+        )
+
+    assert confidence("The luggage space at the back of a car.") > confidence("A shoe that covers the ankle.")

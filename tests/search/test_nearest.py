@@ -1,9 +1,12 @@
+from functools import partial
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ontolink.search import dense, sparse
+from ontolink.search import both_ways, dense, sparse
 from ontolink.search.sparse import SparseIndex, TermSpace, trigram_terms
 
 
@@ -49,3 +52,20 @@ def test_clusters_find_near_copies_whatever_the_threads(monkeypatch):
         found.append(set(zip(*dense.nearest(queries, items, 5), strict=True)))
     assert found[0] == found[1] != set(zip(*exact, strict=True))
     assert sum(query == item for query, item, _ in found[0]) >= 990
+
+
+@given(st.integers(1, 30), st.integers(1, 30), st.integers(0, 99))
+def test_a_search_from_one_side_keeps_every_mutual_best_pair(height, width, seed):
+    scores = np.random.default_rng(seed).random((height, width), np.float32)
+
+    def search(table, queries, items, k):
+        columns = np.argsort(-table[queries][:, items])[:, :k]
+        rows = np.arange(len(queries)).repeat(columns.shape[1])
+        return rows, columns.ravel(), table[queries[rows], items[columns.ravel()]]
+
+    sides = partial(search, scores), partial(search, scores.T), np.arange(height), np.arange(width)
+    with patch.object(both_ways, "MAX_SEARCHING", 0):
+        lefts, rights, found = both_ways.both_ways(*sides, 1, one_to_one=True)
+    assert found.tolist() == scores[lefts, rights].tolist()
+    mutual = {(row, column) for row, column in enumerate(scores.argmax(1)) if scores[:, column].argmax() == row}
+    assert mutual <= set(zip(lefts, rights, strict=True))

@@ -41,7 +41,7 @@ def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Re
 
 
 def in_background(work: Callable[[], Result]) -> Future[Result]:
-    """Start work that mostly waits for the server."""
+    """Start work that mostly waits for the server, or runs outside the interpreter's lock."""
     pool = ThreadPoolExecutor(1)
     started = pool.submit(work)
     pool.shutdown(wait=False)

@@ -24,7 +24,7 @@ def sparse(values: ArrayLike, rows: Ints, columns: Ints, shape: tuple[int, int])
 
 def empty_rows(height: int) -> Matrix:
     """Stand in for the vectors of things that have nothing to compare."""
-    return csr_array((height, 1), dtype=np.float32)
+    return sparse(0, ints([]), ints([]), (height, 1))
 
 
 def counted(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Matrix:

@@ -84,7 +84,7 @@ def link(
     if output:
         check_output(local_path(output), documents, kb_file, settings["known"])
     check_inputs(documents, kb_file, settings["known"])
-    options.start_server(settings, "names", "linking" if column is None else "terms")
+    options.start_server(settings, "names", "first-pass")
     settings["only"] = options.take_selection(settings)
     if column is not None:
         _link_column(documents, column, sheet, split, kb, output, settings)

@@ -304,7 +304,7 @@ class Graph:
     @cached_property
     def relations(self) -> Matrix:
         """Edges from each entity to those that it is otherwise related to."""
-        return self.adjacency(entity.relations and [other for _, other in entity.relations] for entity in self)
+        return self.adjacency([other for _, other in entity.relations] if entity.relations else () for entity in self)
 
     @cached_property
     def neighbours(self) -> Matrix:

@@ -49,7 +49,7 @@ def link(
     For many calls, keep a `TextLinker`, which builds its indexes once.
     """
     source = [documents] if isinstance(documents, str) and _is_prose(documents) else documents
-    yield from _link(source, kb, known, only, threshold, runners_up, model, name_model, server, ray, "linking")
+    yield from _link(source, kb, known, only, threshold, runners_up, model, name_model, server, ray)
 
 
 def link_terms(
@@ -77,7 +77,7 @@ def link_terms(
 
     graph = read_knowledge_base(kb) if split and kb is not None and not _is_held(kb, server) else None
     options = (known, only, threshold, runners_up, model, name_model, server, ray)
-    return link_each_term(terms, split, graph, lambda documents: _link(documents, graph or kb, *options, "terms"))
+    return link_each_term(terms, split, graph, lambda documents: _link(documents, graph or kb, *options))
 
 
 def _is_prose(text: str) -> bool:
@@ -106,7 +106,6 @@ def _link(
     name_model: "Location | None",
     server: "str | Models | None",
     ray: str | None,
-    role: str,
 ) -> Iterator["Document"]:
     folder, names = model_location(model), model_location(name_model)
     if ray and server:
@@ -125,7 +124,7 @@ def _link(
 
         yield from link_on_cluster(ray, documents, kb, known, LinkerOptions(only, folder, names, threshold, runners_up))
     else:
-        with connect(server, [f"names={names or ''}", f"{role}={folder or ''}"]) as models:
+        with connect(server, [f"names={names or ''}", f"first-pass={folder or ''}"]) as models:
             from ontolink.linking.text_linker import TextLinker  # Imported once the server is starting.
 
             linker = TextLinker(kb, models, known=known, only=only, model=folder, name_model=names)

@@ -89,8 +89,8 @@ def _with_exact_label_first(kb: KnowledgeBase, query: Query, key: str, options: 
     if not labelled or labelled[0] is options[0]:
         return options
     if not query.is_term:
-        names = {normalise(name.text) for name in kb.graph.entities[options[0].row].names}
-        if len(labelled) > 1 or query.longer or key in names or key == kb.profile(options[0].row).bare_label:
+        is_named = kb.names.has_name(key, options[0].row) or key == kb.profile(options[0].row).bare_label
+        if len(labelled) > 1 or query.longer or is_named:
             return options
     reordered = [labelled[0], *(option for option in options if option is not labelled[0])]
     return [new._replace(confidence=old.confidence) for new, old in zip(reordered, options, strict=True)]

@@ -86,7 +86,7 @@ def build_problem(
     all_queries = [query for listed in queries for query in listed]
     evidence = NameEvidence(kb, known, all_queries)
     distinct, entity_numbers = np.unique(evidence.rows, return_inverse=True)
-    columns = evidence.columns | _context_columns(kb, known, spotter, running, evidence, entity_numbers)
+    columns = evidence.columns | _context_columns(kb, known, spotter, running, evidence)
     columns |= {f"{name}_lead": _leads(evidence.mentions, columns[name]) for name in _COMPARED_WITH_RIVALS}
 
     # Only the encoder reads names and descriptions, and only where there is a context.
@@ -121,7 +121,6 @@ def _context_columns(
     spotter: Spotter | None,
     running: list[_Text],
     evidence: NameEvidence,
-    entity_numbers: Ints,
 ) -> Columns:
     """Return the features of running text. For a term they are all 0, and so are those of a span that was marked."""
     size, owners = len(evidence.rows), evidence.mentions
@@ -143,10 +142,10 @@ def _context_columns(
     table[:, in_text] = np.frombuffer(values, np.float32).reshape(-1, len(CONTEXT_FEATURES)).T
 
     near, topics = kb.name_model.vectors(around), _topic_vectors(kb, running)
-    is_spotted = spans[owners, 0]
+    is_spotted, descriptions = spans[owners, 0], kb.opening_vectors.with_rows(evidence.rows)
     topic_columns = (
-        row_cosines(near, owners, evidence.descriptions, entity_numbers) * in_text,
-        row_cosines(topics, text_numbers[owners], evidence.descriptions, entity_numbers) * in_text,
+        row_cosines(near, owners, descriptions, evidence.rows) * in_text,
+        row_cosines(topics, text_numbers[owners], descriptions, evidence.rows) * in_text,
         (near @ kb.names.centre)[owners] * is_spotted if spotter else nothing,
         (topics @ kb.names.centre)[text_numbers[owners]] * is_spotted if spotter else nothing,
     )

@@ -15,6 +15,7 @@ from ontolink.data.graph import Family, Graph
 from ontolink.data.vocabulary import obo_iri
 from ontolink.linking.index_cache import NO_CACHE, IndexCache
 from ontolink.linking.name_index import ListedNames, NameIndex
+from ontolink.linking.vector_table import VectorTable
 from ontolink.service.name_model import NameModel
 
 _QUALIFIER = re.compile(r"\s*(?:\(.*\)|,.*)$")
@@ -53,6 +54,7 @@ class KnowledgeBase:
         self.outgoing = graph.hierarchy + graph.typing + graph.relations
         self.degrees: list[int] = np.diff(graph.neighbours.indptr).tolist()
         self.popularity = graph.popularity
+        self.opening_vectors = VectorTable(name_model, len(graph), self.opening)
         self.profile = lru_cache(maxsize=1 << 15)(self._profile)
         self.neighbour_stems = lru_cache(maxsize=1 << 14)(self._neighbour_stems)
         self._opening_stems = lru_cache(maxsize=1 << 16)(lambda row: content_stems(self.opening(row)))

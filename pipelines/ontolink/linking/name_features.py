@@ -128,8 +128,6 @@ class NameEvidence:
     def _of_entity(self) -> Columns:
         kb, index, rows, left = self._kb, self._kb.names, self._entities, self._closest.readings
         entities, numbers = np.unique(rows, return_inverse=True)
-        self.descriptions = index.model.vectors(list(map(kb.opening, entities.tolist())))
-        """The vectors of the distinct candidates' descriptions, in the order of their rows."""
         pairs, parent_rows = kb.parents(rows)
         parents = index.key_numbers[index.starts[parent_rows]]
         to_parents = row_cosines(self._readings.vectors, left[pairs], index.vectors(parents), parents).clip(0)
@@ -141,7 +139,9 @@ class NameEvidence:
                 numbers
             ],
             "entity.names": np.log(index.counts[rows]),
-            "meaning.description": row_cosines(self._readings.vectors, left, self.descriptions, numbers),
+            "meaning.description": row_cosines(
+                self._readings.vectors, left, kb.opening_vectors.with_rows(entities), rows
+            ),
             "meaning.parents": group_max(pairs, to_parents, len(rows)),
         }
 

@@ -1,7 +1,6 @@
 """The names of some entities, and the indexes that find them. Each index is built only when it is first needed."""
 
 import math
-import threading
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
@@ -9,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ontolink.base.arrays import Bools, Floats, Ints, distinct, expand_ranges, ints, number_distinct, pair_keys
+from ontolink.base.arrays import Bools, Floats, Ints, expand_ranges, ints, number_distinct, pair_keys
 from ontolink.base.matrices import Matrix, row_dots
 from ontolink.data.graph import Scope
 from ontolink.linking.index_cache import NO_CACHE, IndexCache, restored
 from ontolink.linking.spelling import Speller
+from ontolink.linking.vector_table import VectorTable
 from ontolink.linking.word_forms import loose_key
 from ontolink.search import dense
 from ontolink.search.sparse import SparseIndex, TermSpace, trigram_terms
@@ -67,8 +67,7 @@ class NameIndex:
         self._key_counts = np.bincount(self.key_numbers[names], minlength=len(self.keys))
         self._key_starts = np.cumsum(self._key_counts) - self._key_counts
         self._owners = owners
-        self._has_vector = np.zeros(len(self.keys), bool)
-        self._filling = threading.Lock()  # A server's requests share one index.
+        self._vectors = VectorTable(model, len(self.keys), self.keys.__getitem__, normalised=True)
 
     def bearers(self, keys: Ints, most: int) -> tuple[Ints, Ints, Ints]:
         """List at `most` so many entities of each key: the key's position, the entity, and the scope of its name."""
@@ -81,22 +80,18 @@ class NameIndex:
         own = slice(self.starts[row], self.starts[row] + self.counts[row])
         return loose_key(key) in map(loose_key, self.keys[self.key_numbers[own][self.scopes[own] <= Scope.EXACT]])
 
+    def has_name(self, key: str, row: int) -> bool:
+        """Tell whether a key is one of an entity's names."""
+        return key in self.keys[self.key_numbers[self.starts[row] : self.starts[row] + self.counts[row]]].tolist()
+
     @cached_property
     def label_keys(self) -> list[str]:
         """Each entity's normalised label."""
         return list(self.keys[self.key_numbers[self.starts]].tolist())
 
-    @cached_property
-    def _vectors(self) -> Floats:
-        return np.zeros((len(self.keys), self.model.vectors([]).shape[1]), np.float32)
-
     def vectors(self, keys: Ints) -> Floats:
         """Return a table with one row per key, in which at least these rows are filled in."""
-        with self._filling:
-            if len(missing := distinct(keys[~self._has_vector[keys]])):
-                self._vectors[missing] = self.model.vectors(self.keys[missing].tolist(), normalised=True)
-                self._has_vector[missing] = True
-            return self._vectors
+        return self._vectors.with_rows(keys)
 
     @cached_property
     def centre(self) -> Floats:
@@ -106,13 +101,12 @@ class NameIndex:
         return centre
 
     def _all_vectors(self) -> Floats:
-        if self._cache.key and not self._has_vector.all():
+        if self._cache.key and not self._vectors.is_whole:
             cache = self._cache.within(self.model.identity())
             if (kept := cache.load("vectors")) is None:
                 cache.save("vectors", self.vectors(np.arange(len(self.keys))).astype(np.float16))
             else:
-                with self._filling:
-                    self._vectors, self._has_vector[:] = kept, True
+                self._vectors.restore(kept)
         return self.vectors(np.arange(len(self.keys)))
 
     def nearest_in_meaning(self, vectors: Floats, k: int) -> Hits:
@@ -163,8 +157,11 @@ class NameIndex:
         """Pair each of these, by position, with the keys that differ from it only in order, endings or spaces."""
         forms, numbers = self._by_words
         wanted, asked = number_distinct([*map(loose_key, keys), *(key.replace(" ", "") for key in keys)])
-        starts, ends = (np.searchsorted(forms, np.array(wanted, object), side)[asked] for side in ("left", "right"))
-        positions, places = expand_ranges(starts, ends - starts)
+        starts = np.searchsorted(forms, sought := np.array(wanted, object))
+        # Most are not there, and comparing texts is slow, so the end of a run is sought only for the others.
+        ends, is_there = starts.copy(), forms[starts.clip(max=len(forms) - 1)] == sought
+        ends[is_there] = np.searchsorted(forms, sought[is_there], "right")
+        positions, places = expand_ranges(starts[asked], (ends - starts)[asked])
         return positions % max(len(keys), 1), numbers[places]
 
     @cached_property

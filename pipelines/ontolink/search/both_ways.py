@@ -27,7 +27,9 @@ def both_ways(forward: Search, backward: Search, lefts: Ints, rights: Ints, k: i
     sizes = len(lefts), len(rights)
     if not one_to_one or max(sizes) <= MAX_SEARCHING:
         (rows, columns, scores), back = forward(lefts, rights, k), backward(rights, lefts, k)
-        return best_per_pair(lefts[np.append(rows, back[1])], rights[np.append(columns, back[0])], np.append(scores, back[2]))
+        return best_per_pair(
+            lefts[np.append(rows, back[1])], rights[np.append(columns, back[0])], np.append(scores, back[2])
+        )
     width = k * (_WIDEST_SEARCH if max(sizes) > _LOPSIDED_RATIO * min(sizes) else _WIDER_SEARCH)
     if len(lefts) <= len(rights):
         rows, columns, scores = forward(lefts, rights, width)

@@ -30,7 +30,7 @@ class LinkerSettings(Struct, frozen=True, forbid_unknown_fields=True):
     description_characters: Count = 150
     evidence: tuple[str, ...] = ()
     without_evidence: tuple[str, ...] = ()
-    min_doubt: Share = 0.03
+    min_doubt: Share = 0.3
     min_probability: Share = 0.004
 
     seed: Amount = 0

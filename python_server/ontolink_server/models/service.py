@@ -84,7 +84,7 @@ class ModelService:
                     self._names(name or None)
                 elif role == "classifier":
                     self._classifier(name or None)
-                elif role == "terms":
+                elif role == "first-pass":  # Terms, and many short texts, never need the linker's encoder.
                     self._linker("linking", name or None)
                 else:
                     self._linker(cast(Job, role), name or None).second_pass()

@@ -40,6 +40,8 @@ _SCALING_MENTIONS = 20_000
 _PRINCIPAL_AXES_TEXTS = 500
 _DEV_BLOCKS_PER_SET = 16
 _BLOCKS_PER_STEP = 2
+# In linking, the second pass also learns from mentions that are too clear to be worth its time afterwards.
+_MIN_DOUBT_IN_TRAINING = 0.03
 # At the full rate, the interaction's projection learns the training entities by heart.
 _INTERACTION_SLOWDOWN = 0.15
 _DIVERSITY_WEIGHT = 1e-7
@@ -224,9 +226,12 @@ class LinkerTrainer:
         )
 
     def _open_mentions(self, sets: list[ExampleSet], most_blocks: int | None = None) -> list[_OpenMentions]:
-        found = []
+        found, config = [], self._config
+        if config.exclusive:
+            least = min(config.settings.min_doubt, _MIN_DOUBT_IN_TRAINING)
+            config = replace(config, settings=replace(config.settings, min_doubt=least))
         for examples in sets:
-            shortlist = Shortlist(examples.problem, self._config, self.linker.evidence)
+            shortlist = Shortlist(examples.problem, config, self.linker.evidence)
             # Mentions without a label still vote, but are not worth encoding.
             shortlist.is_open &= (examples.labels[shortlist.slots] >= 0).any(axis=1)
             if blocks := cut_into_blocks(shortlist, self._settings.batch_mentions):

@@ -11,6 +11,7 @@ from ontolink.base.arrays import Bools, Floats, Ints, expand_ranges, ints, numbe
 from ontolink.base.matrices import Matrix, binary, cells, incidence, row_dots
 from ontolink.base.text import stems
 from ontolink.search import dense
+from ontolink.search.both_ways import Neighbours
 from ontolink.search.sparse import SparseIndex, TermSpace, trigram_terms
 from ontolink.service.name_protocol import NAME_RELATIONS, Vocabulary
 
@@ -121,7 +122,7 @@ class NameExamples:
         return [rows[self.is_usable[rows]] for rows in listed]
 
     @cached_property
-    def _spelt_alike(self) -> list[dense.Neighbours]:
+    def _spelt_alike(self) -> list[Neighbours]:
         spellings = (TermSpace(trigram_terms([self.names[row] for row in rows])).members[0] for rows in self._members)
         return [SparseIndex(rows).nearest(rows, 1 + _NEAREST_BY_SPELLING) for rows in spellings]
 

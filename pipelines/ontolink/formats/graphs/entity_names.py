@@ -11,7 +11,7 @@ from ontolink.formats.graphs.statements import Statements
 
 _ENGLISH = ("en", "")
 _WORDS_ONLY = re.compile(r"(?:[A-Z]?[a-z]{2,}+[_-]?|[A-Z]{2,}+[_-]?)++")
-_SCOPE_THEN_TEXT = itemgetter(1, 0)
+_SCOPE_THEN_TEXT, _LANGUAGE = itemgetter(1, 0), itemgetter(2)
 
 
 def names_of(statements: Statements, iris: Collection[str]) -> dict[str, tuple[Name, ...]]:
@@ -67,7 +67,7 @@ def _held_by(statements: Statements, node: str) -> Iterator[Name]:
 def _in_order(iri: str, stated: Collection[Name]) -> list[Name]:
     names = sorted(set(stated), key=_SCOPE_THEN_TEXT)
     has_two_labels = len(names) > 1 and names[1].scope is Scope.LABEL
-    if has_two_labels or any(map(itemgetter(2), names)):
+    if has_two_labels or len(set(map(_LANGUAGE, names))) > 1:
         # Among several labels, the one that the IRI repeats is the preferred one.
         repeated = has_two_labels and normalise(name_from_iri(iri) or "")
         names.sort(

@@ -70,10 +70,12 @@ class NameMeanings:
         """The cosine of each pair's nearest two names."""
         scores = np.maximum(names.best(cosines), names.best(names.likeness))
         worse_rank = np.maximum(*(ranks_within(rows, scores) for rows in (sources, targets)))
-        self.has_a_chance: Bools = (worse_rank < np.where(self._is_instance, _INSTANCE_RANKS_READ, _RANKS_READ)) | (scores >= _ALWAYS_READ)
+        self.has_a_chance: Bools = (worse_rank < np.where(self._is_instance, _INSTANCE_RANKS_READ, _RANKS_READ)) | (
+            scores >= _ALWAYS_READ
+        )
         """The pairs that are worth the head's time. The others count as different.
 
-        Most candidates in a large task are the nearest partner of an entity that has none, and far down that one's list.
+        In a large task, most are the nearest partner of an entity that has none, and far down that one's list.
         """
 
     def _by_pair(self, positions: Ints, values: Floats) -> Floats:
@@ -112,8 +114,8 @@ class NameMeanings:
     def _swapped_words(self, positions: Ints) -> dict[str, Floats]:
         """Compare only the words in which two names differ. Among many shared words, one swap is easily overlooked."""
         names, words = self._names, name_words(*self._names.graphs)
-        sides = words.texts(names.left[positions]), words.texts(names.right[positions] + len(names.graphs[0].name_table.keys))
-        sides = [side.only(~side.marked(FUNCTION_WORDS.__contains__)) for side in sides]
+        rows = names.left[positions], names.right[positions] + len(names.graphs[0].name_table.keys)
+        sides = [side.only(~side.marked(FUNCTION_WORDS.__contains__)) for side in map(words.texts, rows)]
         is_shared = shared_words(*(side.rewritten(stem) for side in sides))
         left, right = (side.only(~shared) for side, shared in zip(sides, is_shared, strict=True))
         swaps = np.flatnonzero((left.counts > 0) & (right.counts > 0))
@@ -124,6 +126,8 @@ class NameMeanings:
             lefts, rights, pairs = keys >> 32, keys & 0xFFFFFFFF, names.owners[positions[swaps]]
             vectors = self._model.vectors(texts, normalised=True, dtype=np.float16)
             cosines[pairs] = dense.row_cosines(vectors, lefts, vectors, rights)[inverse]
-            verdicts = self._model.relations([texts[row] for row in lefts], [texts[row] for row in rights], normalised=True)
+            verdicts = self._model.relations(
+                [texts[row] for row in lefts], [texts[row] for row in rights], normalised=True
+            )
             same[pairs] = (log_odds(verdicts.same) - _UNLIKELY_LOG_ODDS).clip(0)[inverse]
         return {"meaning.swapped_words": cosines, "head.swapped_words": same}

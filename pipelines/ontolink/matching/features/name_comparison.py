@@ -71,14 +71,14 @@ class _ClosestNames:
         self._words = self._of_pairs(name_words(*names.graphs))
         self._leftovers = _unshared(*self._of_pairs(name_stems(*names.graphs)))
         """The stems that each name has and the other lacks."""
-        self._rests = [side.joined("") for side in self._leftovers]
+        self._rests = self._leftovers[0].joined(""), self._leftovers[1].joined("")
 
     def _of_pairs(self, table: WordTable) -> tuple[WordTable, WordTable]:
         return table.texts(self._rows[0]), table.texts(self._rows[1] + len(self._graphs[0].name_table.keys))
 
     def _per_name(self, describe: Callable[[str, str], object], dtype: type = object) -> list[np.ndarray]:
         """Describe each distinct name once, from its text and its key, and return the two sides' descriptions."""
-        sides = []
+        sides: list[np.ndarray] = []
         for graph, (distinct, inverse) in zip(self._graphs, self._distinct, strict=True):
             names, keys = graph.name_table.names, graph.name_table.keys
             described = (describe(names[row].text, keys[row]) for row in distinct.tolist())
@@ -211,7 +211,11 @@ def _unshared(left: WordTable, right: WordTable) -> tuple[WordTable, WordTable]:
 
 def _one_negates_the_other(left: str, right: str) -> bool:
     shorter, longer = (left, right) if len(left) < len(right) else (right, left)
-    return len(shorter) >= _MIN_NEGATED_LETTERS and longer.endswith(shorter) and longer.removesuffix(shorter) in _NEGATING_PREFIXES
+    return (
+        len(shorter) >= _MIN_NEGATED_LETTERS
+        and longer.endswith(shorter)
+        and longer.removesuffix(shorter) in _NEGATING_PREFIXES
+    )
 
 
 def _are_inverses(*keys: str) -> bool:

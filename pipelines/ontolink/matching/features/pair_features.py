@@ -130,7 +130,9 @@ def pair_features(
     return columns
 
 
-def _by_name_model(meanings: Meanings, read: NameMeanings, names: NamePairs, sources: Ints, targets: Ints) -> dict[str, Floats]:
+def _by_name_model(
+    meanings: Meanings, read: NameMeanings, names: NamePairs, sources: Ints, targets: Ints
+) -> dict[str, Floats]:
     columns = read.evidence()
     is_likely = columns["head.same"] > _LIKELY_LOG_ODDS
     return columns | surrounding_evidence(meanings, names.graphs, sources, targets, read.has_a_chance, is_likely)

@@ -33,7 +33,14 @@ class MatchingProblems:
     """The features of an alignment's rows. Each source entity is a mention, and the certain pairs are decided ones."""
 
     def __init__(
-        self, source: Graph, target: Graph, alignment: Alignment, certain: Alignment, meanings: Meanings | None, *, with_texts: bool = True
+        self,
+        source: Graph,
+        target: Graph,
+        alignment: Alignment,
+        certain: Alignment,
+        meanings: Meanings | None,
+        *,
+        with_texts: bool = True,
     ) -> None:
         self._with_texts = with_texts
         self._source, self._target = source, target

@@ -70,11 +70,11 @@ class _Surroundings:
         vectors = np.zeros_like(self.labels)
         if texts:
             vectors[list(texts)] = self._meanings.model.vectors(list(texts.values()))
-        return vectors
+        return np.asarray(vectors)
 
     def cosines(self, vectors: Floats, other: "_Surroundings", others: Floats) -> Floats:
         """Compare each pair's vector on this side with one on the other. NaN stands for nothing to compare."""
-        is_read = vectors.any(axis=1)[self.places] & others.any(axis=1)[other.places]
+        is_read = np.asarray(vectors.any(axis=1))[self.places] & np.asarray(others.any(axis=1))[other.places]
         found = np.full(len(self.places), np.nan, np.float32)
         found[is_read] = row_cosines(vectors, self.places[is_read], others, other.places[is_read])
         return found
@@ -93,7 +93,10 @@ def surrounding_evidence(
     pairs = pairs[np.argsort(sources[pairs], kind="stable")]
     for start in range(0, len(pairs), _PAIRS_AT_ONCE):
         part = pairs[start : start + _PAIRS_AT_ONCE]
-        left, right = _Surroundings(meanings, graphs[0], sources[part]), _Surroundings(meanings, graphs[1], targets[part])
+        left, right = (
+            _Surroundings(meanings, graphs[0], sources[part]),
+            _Surroundings(meanings, graphs[1], targets[part]),
+        )
         for name, values in _compare(left, right).items():
             columns[name][part] = np.where(np.isnan(values), _NEUTRAL[name], values)
     parents = columns["meaning.parents"]
@@ -106,7 +109,9 @@ def _compare(left: _Surroundings, right: _Surroundings) -> dict[str, Floats]:
     labels, sides = left.cosines(left.labels, right, right.labels), ((left, right), (right, left))
     in_context = [own.cosines(own.in_context(), other, other.labels) for own, other in sides]
     to_children = [own.cosines(own.children(), other, other.labels) for own, other in sides]
-    fits = [own.cosines(read := own.definitions(), other, other.labels) - own.to_own_label(read) for own, other in sides]
+    fits = [
+        own.cosines(read := own.definitions(), other, other.labels) - own.to_own_label(read) for own, other in sides
+    ]
     to_parents = np.maximum(left.to_own_label(left.parents), right.to_own_label(right.parents))
     return {
         # How much nearer two labels come if one is read with those above it: "cortex" under "kidney".

@@ -53,7 +53,9 @@ class LinkerScorer(DoubtfulPairStage):
             return doubtful
         model = chosen(self.model, source, target)
         # The shipped checkpoints read no text.
-        problems = MatchingProblems(source, target, doubtful, certain, model.meanings(self.server), with_texts=bool(model.folder))
+        problems = MatchingProblems(
+            source, target, doubtful, certain, model.meanings(self.server), with_texts=bool(model.folder)
+        )
         confidences = np.zeros(len(doubtful))
         mentions = encoded = propagated = 0
 

@@ -58,7 +58,12 @@ class MeaningMatcher(DoubtfulPairStage):
         return result.with_evidence({MEANING: names.best(meanings.cosines(names)).astype(np.float64).round(4)})
 
     def _nearest(
-        self, meanings: Meanings, graphs: tuple[Graph, Graph], asking: Sequence[Bools], offered: Sequence[Bools], family: Family
+        self,
+        meanings: Meanings,
+        graphs: tuple[Graph, Graph],
+        asking: Sequence[Bools],
+        offered: Sequence[Bools],
+        family: Family,
     ) -> Neighbours:
         """Search among the names of one family of kinds, and return the entities that carry them."""
         may_ask = [marked[graph.name_table.owners] for graph, marked in zip(graphs, asking, strict=True)]
@@ -71,7 +76,8 @@ class MeaningMatcher(DoubtfulPairStage):
             return places[rows[near]], columns[near], cosines[near]
 
         lefts, rights = (
-            _first_names(graph, marked & (graph.families == family)) for graph, marked in zip(graphs, offered, strict=True)
+            _first_names(graph, marked & (graph.families == family))
+            for graph, marked in zip(graphs, offered, strict=True)
         )
         lefts, rights, cosines = both_ways(
             partial(search, 0), partial(search, 1), lefts, rights, self.top_k, not self.keep_rivals

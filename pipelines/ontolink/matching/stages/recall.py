@@ -5,6 +5,7 @@ from scipy.sparse import hstack
 
 from ontolink.base.arrays import Bools, Floats, Ints, best_per_pair, top_both_ways
 from ontolink.base.errors import InputError
+from ontolink.base.machine import in_background
 from ontolink.data.alignment import Alignment
 from ontolink.data.graph import Family, Graph
 from ontolink.matching.features.certain import (
@@ -95,11 +96,10 @@ class RecallMatcher(SymmetricStage):
 
     def _similar_names(self, source: Graph, target: Graph, wanted: tuple[Bools, Bools]) -> tuple[Ints, Ints, Floats]:
         # Among a million names every trigram is common, and only whole words are rare enough to search by.
+        spelt, worded = in_background(lambda: spelling_vectors(source, target)), word_space(source, target).members
         left, right = (
             hstack([spelling * (1 - _WORD_SHARE) ** 0.5, wording * _WORD_SHARE**0.5], "csr")
-            for spelling, wording in zip(
-                spelling_vectors(source, target), word_space(source, target).members, strict=True
-            )
+            for spelling, wording in zip(spelt.result(), worded, strict=True)
         )
         lefts, rights, scores = nearest_names(source, target, (left, right), wanted, self.top_k, not self.keep_rivals)
         sources, targets, scores = best_per_pair(
