@@ -71,10 +71,15 @@ class Validation:
         for place, group in enumerate(groups):
             own = [task for task in tasks if SAME_GRAPHS.get(task.track, task.track) == group]
             listed = list(tasks_from_scratch(own, (), model.is_english, 0))
-            self._examples += [(place % FOLDS, entry) for entry in training_examples(listed, self._service, model)]
+            # All translations are cut from one track's thesauri, so they are held out graph by graph.
+            excerpts = [task for task in listed if task.track.startswith(TRANSLATIONS)]
+            own_folds = {name: number % FOLDS for number, name in enumerate(sorted({task.name for task in excerpts}))}
+            examples = training_examples(listed, self._service, model)
+            self._examples += [(own_folds.get(entry.name, place % FOLDS), entry) for entry in examples]
             judged = [task for task in own if needs_multilingual(task.source, task.target) != model.is_english]
-            judged += [task for task in listed if task.track.startswith(TRANSLATIONS)]
-            self._prepared += [self._prepare(task, place % FOLDS) for task in judged]
+            self._prepared += [
+                self._prepare(task, own_folds.get(task.name, place % FOLDS)) for task in judged + excerpts
+            ]
         from_vocabularies = tasks_from_scratch([], map(read_graph, vocabularies), model.is_english, 0)
         self._examples += [(None, entry) for entry in training_examples(from_vocabularies, self._service, model)]
 

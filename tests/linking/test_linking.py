@@ -42,7 +42,7 @@ def test_scores_do_not_depend_on_the_batch(linker):
 
 
 def test_runners_up_carry_each_parts_score(linker):
-    (mention,) = next(linker.link([marked("We saw Paris.", "Paris")], runners_up=1)).mentions
+    (mention,) = next(linker.link([marked("We rode to Paris.", "Paris")], runners_up=1)).mentions
     assert {entry.id for entry in mention.ranking} == {"paris-france", "paris-texas"}
     assert {"prior", "evidence", "sentence", "entity", "local", "global"} <= set(mention.ranking[0].scores)
     assert 0 < sum(entry.confidence for entry in mention.ranking) <= 1

@@ -162,6 +162,7 @@ def test_the_command_asks_only_with_judge_and_records_the_answers(endpoint, serv
     command = "match", SHOP, STORE, "--server", server.url, "-v", "-o", tmp_path / "pairs.json"
     assert "go together" in run(*command, "--judge", endpoint.url).stderr
     assert not endpoint.seen
+    endpoint.script += [completion('{"answer": "yes"}')] * 3
     result = succeed(*command, "--judge", endpoint.url, "--judge-model", "small", "--questions", 5)
     assert len(endpoint.seen) == 5
     assert "5 questions" in result.stderr

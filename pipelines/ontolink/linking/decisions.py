@@ -110,6 +110,19 @@ def _shared_by_popularity(kb: KnowledgeBase, options: list[Option]) -> list[Opti
     return sorted(dealt, key=lambda option: -option.confidence)
 
 
+def backed_by_known(known: KnownLinks, seen: Counter[str], query: Query, options: list[Option]) -> list[Option]:
+    """Where the model would pass over a proper name that the known texts link every time, go by their count.
+
+    To the model, a name made of everyday words looks like chance, however often a user has linked it.
+    """
+    key = normalise(query.surface)
+    if options and options[0].confidence < DEFAULT_SPOTTING_THRESHOLD:
+        linked = known.aliases.get(key, Counter())[options[0].row]
+        if linked >= seen[key] > 0 and query.surface.istitle():
+            return [options[0]._replace(confidence=round(linked / (linked + 2), 5)), *options[1:]]
+    return options
+
+
 def answered(
     kb: KnowledgeBase, mention: Mention, options: list[Option], verdicts: Verdicts, threshold: float, runners_up: int
 ) -> Mention:

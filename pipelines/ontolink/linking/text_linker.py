@@ -20,6 +20,7 @@ from ontolink.linking.decisions import (
     DEFAULT_SPOTTING_THRESHOLD,
     DEFAULT_THRESHOLD,
     answered,
+    backed_by_known,
     scored_options,
     settled_options,
 )
@@ -121,6 +122,8 @@ class TextLinker:
                 mentions.append(answered(kb, document.mentions[0], settled[position], verdicts, least, runners_up))
             for query in listed:
                 options = scored_options(kb, known, query, verdicts, first)
+                if position in spotted:
+                    options = backed_by_known(known, self._spotter.seen, query, options)
                 mention = answered(kb, query.mention, options, verdicts, least, runners_up)
                 mentions.append(self._as_decided(query, mention) if query.mention.decided else mention)
                 first += len(query.candidates)

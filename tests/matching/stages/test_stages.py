@@ -22,6 +22,7 @@ def split(source, target):
         (":HeartValve a owl:Class .", ':y a owl:Class ; rdfs:label "heart_valve" .'),
         (':x a owl:Class ; rdfs:label "Café" .', ':y a skos:Concept ; skos:prefLabel "inn" ; skos:altLabel "cafe" .'),
         (':x rdfs:label "心脏瓣膜" .', ':y rdfs:label "心脏瓣膜" .'),
+        (':x rdfs:label "cat" ; skos:altLabel "lynx" .', ':y rdfs:label "cat" . :z rdfs:label "lynx" .'),
         (':x rdfs:label "IFN-γ ≥ 1,000" .', ':y rdfs:label "IFN gamma >= 1000" .'),
     ],
 )
@@ -36,8 +37,8 @@ def test_unambiguous_equal_names_are_certain(source, target):
         (':x rdfs:label "ALS" .', ':y rdfs:label "Alice syndrome" ; oio:hasExactSynonym "ALS" .'),
         (':x rdfs:label "limb" .', ':y rdfs:label "leg" ; oio:hasBroadSynonym "limb" .'),
         (':x rdfs:label "leg" .', ':y rdfs:label "limb" ; oio:hasNarrowSynonym "leg" .'),
-        (':x rdfs:label "bank" .', ':y rdfs:label "bank" . :z rdfs:label "shore" ; skos:altLabel "bank" .'),
-        (':x rdfs:label "cat" ; skos:altLabel "lynx" .', ':y rdfs:label "cat" . :z rdfs:label "lynx" .'),
+        (':x rdfs:label "bank" .', ':y rdfs:label "bank" . :z rdfs:label "Bank" .'),
+        (':x rdfs:label "feline" ; skos:altLabel "cat", "lynx" .', ':y rdfs:label "cat" . :z rdfs:label "lynx" .'),
         (':x rdfs:label "leukemia t(8;21)" .', ':y rdfs:label "leukemia t(9;22)" .'),
         (':x rdfs:label "cell CD4+" .', ':y rdfs:label "cell CD4-" .'),
         (':x rdfs:label "age ≥ 18" .', ':y rdfs:label "age ≤ 18" .'),
