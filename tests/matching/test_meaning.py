@@ -44,6 +44,7 @@ def test_synonyms_and_small_variants_are_matched(server):
     [
         ("upper eyelid", "lower eyelid"),
         ("inner door", "outer door"),
+        ("sea lion", "mountain lion"),
         ("weight ≥ 40 kg", "weight ≤ 40 kg"),
         ("kept at -70 C", "kept at 70 C"),
         ("ledger 2019", "ledger 2021"),

@@ -45,7 +45,7 @@ and not the others, learns that the best candidate is then nearly always right."
 
 _RESPELT_LOG_ODDS = 5.0
 _LIKELY_LOG_ODDS = 1.4
-_SURE_LOG_ODDS = 2.5
+_SURE_LOG_ODDS = 2.0
 # Log-odds are divided by these before they are squashed, so that a lead among two high scores still shows.
 _HEAD_MARGIN_SCALE = 3
 _COLUMN_MARGIN_SCALE = 6
