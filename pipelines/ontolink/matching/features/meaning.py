@@ -92,11 +92,7 @@ class NameMeanings:
             np.append(names.best_positions((cosines + 2) * is_telling), names.closest[is_telling[names.closest]])
         )
         read = read[self.has_a_chance[names.owners[read]]]
-        lefts, rights = (
-            list(map(graph.name_table.keys.__getitem__, rows[read].tolist()))
-            for graph, rows in zip(names.graphs, (names.left, names.right), strict=True)
-        )
-        relations = self._model.relations(lefts, rights, normalised=True)
+        relations = self._model.relations(*names.keys(read), normalised=True)
         same, hierarchical, different = np.zeros((3, len(cosines)), np.float32)
         same[read], hierarchical[read] = relations.same, relations.broader + relations.narrower
         different[read] = relations.different
@@ -113,9 +109,9 @@ class NameMeanings:
 
     def _swapped_words(self, positions: Ints) -> dict[str, Floats]:
         """Compare only the words in which two names differ. Among many shared words, one swap is easily overlooked."""
-        names, words = self._names, name_words(*self._names.graphs)
-        rows = names.left[positions], names.right[positions] + len(names.graphs[0].name_table.keys)
-        sides = [side.only(~side.marked(FUNCTION_WORDS.__contains__)) for side in map(words.texts, rows)]
+        names = self._names
+        whole = names.words(name_words(*names.graphs), positions)
+        sides = [side.only(~side.marked(FUNCTION_WORDS.__contains__)) for side in whole]
         is_shared = shared_words(*(side.rewritten(stem) for side in sides))
         left, right = (side.only(~shared) for side, shared in zip(sides, is_shared, strict=True))
         swaps = np.flatnonzero((left.counts > 0) & (right.counts > 0))

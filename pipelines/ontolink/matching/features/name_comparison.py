@@ -61,7 +61,7 @@ class _ClosestNames:
     """The two closest names of each pair, and the words that only one of them has."""
 
     def __init__(self, names: NamePairs, anchors: tuple[Ints, Ints]) -> None:
-        self._graphs, self._anchors = names.graphs, anchors
+        self._names, self._graphs, self._anchors = names, names.graphs, anchors
         self._rows = names.left[names.closest], names.right[names.closest]
         self._distinct = [np.unique(rows, return_inverse=True) for rows in self._rows]
         self._space = word_space(*names.graphs)
@@ -74,7 +74,7 @@ class _ClosestNames:
         self._rests = self._leftovers[0].joined(""), self._leftovers[1].joined("")
 
     def _of_pairs(self, table: WordTable) -> tuple[WordTable, WordTable]:
-        return table.texts(self._rows[0]), table.texts(self._rows[1] + len(self._graphs[0].name_table.keys))
+        return self._names.words(table, self._names.closest)
 
     def _per_name(self, describe: Callable[[str, str], object], dtype: type = object) -> list[np.ndarray]:
         """Describe each distinct name once, from its text and its key, and return the two sides' descriptions."""
@@ -85,11 +85,8 @@ class _ClosestNames:
             sides.append(np.fromiter(described, dtype, len(distinct))[inverse])
         return sides
 
-    def _keys(self, pairs: Ints) -> list[list[str]]:
-        return [
-            list(map(graph.name_table.keys.__getitem__, rows[pairs].tolist()))
-            for graph, rows in zip(self._graphs, self._rows, strict=True)
-        ]
+    def _keys(self, pairs: Ints) -> tuple[list[str], list[str]]:
+        return self._names.keys(self._names.closest[pairs])
 
     def columns(self, sources: Ints, targets: Ints, is_leading: Bools) -> Columns:
         extra_counts = [row_sums(only) for only in self._only]

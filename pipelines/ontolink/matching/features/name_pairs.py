@@ -7,6 +7,7 @@ import numpy as np
 from ontolink.base.arrays import Bools, Floats, Ints, expand_ranges, group_max, ranks_within
 from ontolink.base.matrices import row_dots
 from ontolink.base.text import is_acronym
+from ontolink.base.word_table import WordTable
 from ontolink.data.graph import Graph, Scope
 from ontolink.matching.features.term_vectors import once_per_pair, spelling_vectors, word_space
 
@@ -81,6 +82,19 @@ class NamePairs:
         positions = np.flatnonzero(scores.astype(np.float32) == self.best(scores)[self.owners])
         is_first: Bools = ranks_within(self.owners[positions], -self._lateness[positions].astype(np.int64)) == 0
         return positions[is_first]
+
+    def keys(self, positions: Ints) -> tuple[list[str], list[str]]:
+        """Return the normalised names at some positions."""
+        left, right = (
+            list(map(graph.name_table.keys.__getitem__, rows[positions].tolist()))
+            for graph, rows in zip(self.graphs, (self.left, self.right), strict=True)
+        )
+        return left, right
+
+    def words(self, table: WordTable, positions: Ints) -> tuple[WordTable, WordTable]:
+        """Take the names at some positions from a table that is laid out like `name_words`."""
+        source_size = len(self.graphs[0].name_table.keys)
+        return table.texts(self.left[positions]), table.texts(source_size + self.right[positions])
 
     def texts(self) -> list[tuple[str, str]]:
         """Return the `closest` names, as a language model should see them."""

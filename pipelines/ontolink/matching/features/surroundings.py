@@ -35,11 +35,11 @@ SURROUNDING_FEATURES = tuple(_NEUTRAL)
 class _Surroundings:
     """The vectors around some entities of one graph. Where there is nothing to read, a vector is all zeros."""
 
-    def __init__(self, meanings: Meanings, graph: Graph, rows: Ints) -> None:
+    def __init__(self, meanings: Meanings, graph: Graph, edges: tuple[Matrix, Matrix], rows: Ints) -> None:
         self._meanings, self._graph = meanings, graph
+        self._upward, self._downward = edges
         self._entities, self.places = np.unique(rows, return_inverse=True)
         self.labels = meanings.vectors(graph)[graph.name_table.starts[self._entities]].astype(np.float32)
-        self._upward = first_cells((graph.hierarchy + graph.domains).tocsr(), _RELATIVES_READ)
 
     def _mean_label(self, edges: Matrix) -> Floats:
         table = self._graph.name_table
@@ -52,7 +52,7 @@ class _Surroundings:
         return self._mean_label(self._upward[self._entities])
 
     def children(self) -> Floats:
-        return self._mean_label(first_cells(self._graph.hierarchy.T.tocsr()[self._entities], _CHILDREN_READ))
+        return self._mean_label(first_cells(self._downward[self._entities], _CHILDREN_READ))
 
     def in_context(self) -> Floats:
         level = above = self._upward[self._entities]
@@ -91,18 +91,21 @@ def surrounding_evidence(
     is_named = (graphs[0].name_table.counts[sources] > 0) & (graphs[1].name_table.counts[targets] > 0)
     pairs = np.flatnonzero(wanted & is_named & (graphs[0].families[sources] != Family.INSTANCE))
     pairs = pairs[np.argsort(sources[pairs], kind="stable")]
+    edges = [_up_and_down(graph) for graph in graphs]
     for start in range(0, len(pairs), _PAIRS_AT_ONCE):
         part = pairs[start : start + _PAIRS_AT_ONCE]
-        left, right = (
-            _Surroundings(meanings, graphs[0], sources[part]),
-            _Surroundings(meanings, graphs[1], targets[part]),
-        )
+        left = _Surroundings(meanings, graphs[0], edges[0], sources[part])
+        right = _Surroundings(meanings, graphs[1], edges[1], targets[part])
         for name, values in _compare(left, right).items():
             columns[name][part] = np.where(np.isnan(values), _NEUTRAL[name], values)
     parents = columns["meaning.parents"]
     seen = parents[is_likely & ~np.isnan(parents)].astype(np.float64)
     usual = (seen.sum() + _IMAGINED_PAIRS * _USUAL_PARENTS) / (len(seen) + _IMAGINED_PAIRS)
     return columns | {"meaning.parents": np.nan_to_num(parents - usual).clip(max=0)}
+
+
+def _up_and_down(graph: Graph) -> tuple[Matrix, Matrix]:
+    return first_cells((graph.hierarchy + graph.domains).tocsr(), _RELATIVES_READ), graph.hierarchy.T.tocsr()
 
 
 def _compare(left: _Surroundings, right: _Surroundings) -> dict[str, Floats]:

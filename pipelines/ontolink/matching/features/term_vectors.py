@@ -105,10 +105,7 @@ def cross_reference_vectors(source: Graph, target: Graph) -> tuple[Sides, Sides]
     graphs = (source, target)
     if not any(entity.cross_references for entity in chain(*graphs)):
         return (nothing := (empty_rows(len(source)), empty_rows(len(target)))), nothing
-    cited = [
-        word_terms(entity.cross_references and [*map(identifier_key, entity.cross_references)] for entity in graph)
-        for graph in graphs
-    ]
+    cited = [word_terms([*map(identifier_key, entity.cross_references)] for entity in graph) for graph in graphs]
     space = TermSpace(*cited)
     left, right = (
         space.vectors(word_terms([identifier_key(entity.iri)] if len(other.codes) else () for entity in graph))
