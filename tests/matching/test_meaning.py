@@ -143,3 +143,12 @@ def test_a_definition_that_fits_the_other_label_speaks_for_the_pair(server):
         )
 
     assert confidence("The luggage space at the back of a car.") > confidence("A shoe that covers the ankle.")
+
+
+def test_in_a_large_task_many_sources_can_still_share_a_target_that_they_cite(server, monkeypatch):
+    monkeypatch.setattr("ontolink.search.both_ways.MAX_SEARCHING", 0)
+    target = Graph([Entity("http://example.org/hub", Kind.CONCEPT, (Name("granite"),))])
+    source = Graph(
+        Entity(f"s{number}", Kind.CONCEPT, cross_references=("http://example.org/hub",)) for number in range(40)
+    )
+    assert len(ontolink.match(source, target, server=server, cardinality="many-to-one", threshold=0)) == 40

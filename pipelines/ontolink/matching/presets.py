@@ -116,9 +116,9 @@ GIVEN = Step("GivenCandidates", lambda run: stages.GivenCandidates(run.candidate
 KNOWN = Step("KnownPairs", lambda run: stages.KnownPairs(run.known, run.keeps_rivals) if run.known else None)
 SPLIT = Step("ConfidenceSplitter", lambda run: stages.ConfidenceSplitter(run.keeps_rivals))
 BEYOND_SPELLING = (
-    Step("ContentMatcher", lambda _: stages.ContentMatcher()),
+    Step("ContentMatcher", lambda run: stages.ContentMatcher(one_to_one=not run.keeps_rivals)),
     Step("MeaningMatcher", lambda run: stages.MeaningMatcher(run.server, run.model, keep_rivals=run.keeps_rivals)),
-    Step("NeighbourMatcher", lambda _: stages.NeighbourMatcher()),
+    Step("NeighbourMatcher", lambda run: stages.NeighbourMatcher(one_to_one=not run.keeps_rivals)),
     Step("ContenderFilter", lambda _: stages.ContenderFilter()),
 )
 LINKER = Step("LinkerScorer", lambda run: stages.LinkerScorer(run.server, run.model))

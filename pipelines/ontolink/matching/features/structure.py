@@ -41,10 +41,10 @@ class Anchored:
         """Return how far each pair's anchored neighbours agree, from 0 to 1."""
         return row_dots(self._neighbourhoods[0], sources, self._neighbourhoods[1], targets)
 
-    def propose(self, sources: Ints, targets: Ints, k: int) -> tuple[Ints, Ints, Floats]:
+    def propose(self, sources: Ints, targets: Ints, k: int, one_to_one: bool) -> tuple[Ints, Ints, Floats]:
         """Return the k best supported partners of each of these sources among these targets, and the reverse."""
         left, right = self._neighbourhoods
-        return nearest_both_ways(left, sources, right, targets, k, one_to_one=True)
+        return nearest_both_ways(left, sources, right, targets, k, one_to_one=one_to_one)
 
     def evidence(self, sources: Ints, targets: Ints) -> dict[str, Floats]:
         """For each sort of edge, return the agreement of the anchored entities that it leads to."""

@@ -16,11 +16,12 @@ from ontolink.search.sparse import nearest_both_ways
 class ContentMatcher(DoubtfulPairStage):
     """Adds pairs with a cross-reference in common or to each other, with like definitions, or with like values.
 
-    Entities that have a certain partner are left alone.
+    Entities that have a certain partner are left alone. With `one_to_one`, a large task is searched from one side only.
     """
 
-    def __init__(self, top_k: int = 3) -> None:
+    def __init__(self, top_k: int = 3, *, one_to_one: bool = False) -> None:
         self.top_k = top_k
+        self.one_to_one = one_to_one
 
     def on_doubtful(self, source: Graph, target: Graph, doubtful: Alignment, certain: Alignment) -> Alignment:
         sources, targets = unsettled(source, target, certain)
@@ -35,7 +36,9 @@ class ContentMatcher(DoubtfulPairStage):
         ]
         found = []
         for (left, right), min_similarity in views:
-            lefts, rights, scores = nearest_both_ways(left, sources, right, targets, self.top_k, one_to_one=True)
+            lefts, rights, scores = nearest_both_ways(
+                left, sources, right, targets, self.top_k, one_to_one=self.one_to_one
+            )
             kept = scores >= min_similarity
             found.append((lefts[kept], rights[kept], np.minimum(scores[kept], MAX_DOUBTFUL)))
         proposed = propose(source, target, *map(np.concatenate, zip(*found, strict=True)))

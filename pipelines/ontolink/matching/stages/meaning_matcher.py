@@ -42,7 +42,9 @@ class MeaningMatcher(DoubtfulPairStage):
     def on_doubtful(self, source: Graph, target: Graph, doubtful: Alignment, certain: Alignment) -> Alignment:
         model = chosen(self.model, source, target)
         if not model.is_english:
-            return with_translations(self.server, model, source, target, doubtful, certain, self.top_k)
+            return with_translations(
+                self.server, model, source, target, doubtful, certain, self.top_k, not self.keep_rivals
+            )
         if not (meanings := model.meanings(self.server)):
             return doubtful
         free = unsettled(source, target, certain)

@@ -30,12 +30,13 @@ class NeighbourMatcher(DoubtfulPairStage):
     """Works in rounds. The clearest pairs become anchors; entities that share anchored neighbours become candidates.
 
     It stops when the anchors stop changing, and records each pair's rough score. Only the last round's proposals and
-    those that became anchors are added.
+    those that became anchors are added. With `one_to_one`, a large task is searched from one side only.
     """
 
-    def __init__(self, top_k: int = 3, max_rounds: int = 10) -> None:
+    def __init__(self, top_k: int = 3, max_rounds: int = 10, *, one_to_one: bool = False) -> None:
         self.top_k = top_k
         self.max_rounds = max_rounds
+        self.one_to_one = one_to_one
 
     def on_doubtful(self, source: Graph, target: Graph, doubtful: Alignment, certain: Alignment) -> Alignment:
         sources, targets = source.rows(doubtful.sources), target.rows(doubtful.targets)
@@ -55,7 +56,7 @@ class NeighbourMatcher(DoubtfulPairStage):
                 kept[: len(doubtful)] = True
                 sources, targets, alike = sources[kept], targets[kept], alike[kept]
 
-                lefts, rights, support = anchored.propose(*free, self.top_k)
+                lefts, rights, support = anchored.propose(*free, self.top_k, self.one_to_one)
                 is_new = ~among(pair_keys(lefts, rights), pair_keys(sources, targets))
                 wanted = is_new & (support >= _MIN_SUPPORT) & (source.families[lefts] == target.families[rights])
                 lefts, rights = lefts[wanted], rights[wanted]

@@ -35,10 +35,11 @@ def with_translations(
     doubtful: Alignment,
     certain: Alignment,
     top_k: int,
+    one_to_one: bool,
 ) -> Alignment:
     """Add each unsettled entity's nearest partners, and record the cosine of every pair whose labels were read."""
     # A first walk over the neighbours settles many entities before the encoder is paid for.
-    doubtful = NeighbourMatcher().on_doubtful(source, target, doubtful, certain)
+    doubtful = NeighbourMatcher(one_to_one=one_to_one).on_doubtful(source, target, doubtful, certain)
     lefts, rights = _affordable(source, target, doubtful, certain)
     if not len(lefts) or not len(rights):
         return doubtful
